@@ -1,0 +1,62 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct work {
+  parallel_task *task;
+  void *context;
+  size_t count;
+  atomic_size_t next;
+};
+
+struct worker {
+  struct work *work;
+  pthread_t thread;
+  uint32_t number;
+  size_t index;  // Of the last task that it took.
+  struct error *err;
+};
+
+static void *run(void *argument) {
+  struct worker *worker = argument;
+  struct work *work = worker->work;
+  while (!worker->err && (worker->index = atomic_fetch_add(&work->next, 1)) < work->count)
+    worker->err = work->task(work->context, worker->index, worker->number);
+  if (worker->err) atomic_store(&work->next, work->count);
+  return NULL;
+}
+
+struct error *parallel_for(uint32_t jobs, size_t count, parallel_task *task, void *context) {
+  struct work work = {.task = task, .context = context, .count = count};
+  const size_t wanted = MAX_OF(MIN_OF((size_t)jobs, count), (size_t)1);
+  struct worker *workers = calloc(wanted, sizeof *workers);
+  if (!workers) return error_no_memory();
+  workers[0].work = &work;
+  uint32_t started = 1;
+  // A thread that cannot start only makes the others do more.
+  for (; started < wanted; started++) {
+    workers[started] = (struct worker){.work = &work, .number = started};
+    if (pthread_create(&workers[started].thread, NULL, run, &workers[started]) != 0) break;
+  }
+  run(&workers[0]);
+  struct worker first = workers[0];
+  for (uint32_t i = 1; i < started; i++) {
+    pthread_join(workers[i].thread, NULL);
+    if (workers[i].err && (!first.err || workers[i].index < first.index)) {
+      error_free(first.err);
+      first = workers[i];
+    } else {
+      error_free(workers[i].err);
+    }
+  }
+  free(workers);
+  return first.err;
+}
+
+uint32_t parallel_default_jobs(void) {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
+}

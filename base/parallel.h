@@ -1,0 +1,21 @@
+// Runs independent tasks on threads.
+#ifndef BASE_PARALLEL_H
+#define BASE_PARALLEL_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+// `worker` is below `jobs`, and no two tasks run with the same one at once.
+typedef struct error *parallel_task(void *context, size_t index, uint32_t worker);
+
+// Runs `task` for each index below `count`, starting them in order, on the calling thread (worker
+// 0) and up to `jobs - 1` others. After a failure no more are started, and the error of the lowest
+// index is returned.
+MUST_CHECK struct error *parallel_for(uint32_t jobs, size_t count, parallel_task *task,
+                                      void *context);
+
+// The number of cores that this process may run on.
+uint32_t parallel_default_jobs(void);
+
+#endif

@@ -1,0 +1,157 @@
+// One interface over ELF, Mach-O, PE and Plan 9 executables. Knows nothing of profiles.
+// Addresses are link-time addresses unless called runtime. All that an objfile hands out is valid
+// until it is closed. It parses lazily, and may be used from several threads at once.
+#ifndef OBJFILE_OBJFILE_H
+#define OBJFILE_OBJFILE_H
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/file.h"
+
+struct objfile;
+
+enum objfile_format { OBJFILE_ELF, OBJFILE_MACHO, OBJFILE_PE, OBJFILE_PLAN9 };
+
+enum objfile_kind {
+  OBJFILE_PROGRAM,
+  OBJFILE_LIBRARY,
+  OBJFILE_DEBUG,        // Has an image's addresses but not its code: a debug file or a dSYM.
+  OBJFILE_RELOCATABLE,  // Has no load address: an object file, a .dwo, a .dwp, a dwz file.
+};
+
+enum objfile_machine { MACHINE_OTHER, MACHINE_X86, MACHINE_X86_64, MACHINE_ARM, MACHINE_ARM64 };
+
+struct segment {
+  uint64_t address, size;      // In memory.
+  uint64_t offset, file_size;  // In the file. Not to be trusted in an OBJFILE_DEBUG.
+  uint64_t alignment;
+  bool executable, writable;
+};
+
+struct section {
+  // DWARF sections go by their ELF names in every format: ".debug_info" also stands for
+  // ".zdebug_info", "__debug_info" and "__zdebug_info". All others keep their own.
+  const char *name;
+  uint64_t address;
+  uint64_t size;  // After inflating.
+  bool executable;
+  bool has_contents;
+  bool compressed;
+};
+
+// A function. Where the format has no sizes, they are bounded by whatever it does have.
+struct symbol {
+  uint64_t address, size;
+  const char *name;  // Without the underscore of Mach-O and of 32-bit PE, or an ELF version.
+  bool folded;       // Several distinct functions lie here, and this is a stable choice.
+};
+
+struct code_range {
+  uint64_t start, end;
+};
+
+// What is known as soon as a file is open.
+struct objfile_info {
+  const char *path;
+  struct bytes contents;  // The whole file, or the slice of a fat one.
+  const struct mapped_file *file;  // NULL if it was opened from memory.
+  enum objfile_format format;
+  enum objfile_kind kind;
+  enum objfile_machine machine;
+  const char *arch;  // As Apple and the GNU tools say it: "x86_64", "arm64", "arm64e", "i386".
+  uint8_t pointer_size;
+  bool big_endian;
+  bool position_independent;  // Whether the loader may move it.
+  uint32_t slice, slice_count;  // 0 and 1 unless it is fat.
+
+  // Lower-case hex: the GNU build ID, LC_UUID, or the CodeView GUID and age. Else "".
+  const char *build_id;
+  const char *go_build_id;  // Or "".
+
+  struct code_range extent;  // From the image's first byte (its load address) to its last.
+  const struct segment *segments;  // By address; no __PAGEZERO. In PE: the headers and sections.
+  size_t segment_count;
+  const struct section *sections;
+  size_t section_count;
+
+  // Where the file says that its debug information is. Each name is NULL if it does not say.
+  const char *debug_link;
+  uint32_t debug_link_crc;
+  const char *alt_link, *alt_build_id;  // .gnu_debugaltlink or .debug_sup.
+  const char *pdb;
+};
+
+// Whether a file that starts with `prefix` (4 KiB is enough) is meant as a binary. That includes
+// the archives and Go object files that objfile_open refuses.
+bool objfile_recognize(struct bytes prefix);
+
+// Opens one slice of `path`; every file has a slice 0. Errors do not name the path. An archive or
+// a Go object file gets an error which says that it has no load address.
+MUST_CHECK struct error *objfile_open(const char *path, uint32_t slice, struct objfile **ret);
+// The same over `contents`, which must outlive the objfile. `name` becomes its path.
+MUST_CHECK struct error *objfile_open_bytes(const char *name, struct bytes contents, uint32_t slice,
+                                            struct objfile **ret);
+// Opens the object `member` of the archive at `path`.
+MUST_CHECK struct error *objfile_open_member(const char *path, const char *member,
+                                             struct objfile **ret);
+void objfile_close(struct objfile *file);    // Accepts NULL.
+void objfile_closep(struct objfile **file);  // For CLEANUP.
+
+const struct objfile_info *objfile_info(const struct objfile *file);
+
+// Whether `id`, in any case and with or without dashes, is one of this file's IDs.
+bool objfile_has_id(const struct objfile *file, const char *id);
+
+// NULL if there is no such section, or if it has no contents.
+const struct section *objfile_find_section(const struct objfile *file, const char *name);
+
+// Inflates on first use. Different sections inflate in parallel when asked for in parallel.
+MUST_CHECK struct error *objfile_section_data(struct objfile *file, const struct section *section,
+                                              struct bytes *ret);
+
+// The file's bytes from `address` to the end of its segment. Empty if it has none there.
+struct bytes objfile_bytes_at(const struct objfile *file, uint64_t address);
+
+// Whether `address` lies in an executable segment.
+bool objfile_is_code(const struct objfile *file, uint64_t address);
+
+// A pointer that the loader writes, and whose link-time value is not in the file's bytes.
+struct stored_pointer {
+  uint64_t address, target;
+};
+// From ELF RELA relocations and Mach-O chained fixups, sorted by address.
+MUST_CHECK struct error *objfile_stored_pointers(struct objfile *file,
+                                                 const struct stored_pointer **ret, size_t *count);
+
+// Code symbols sorted by address, one for each address and none overlapping: the symbol table,
+// .dynsym, MiniDebugInfo, exports, and stubs as "name@plt".
+MUST_CHECK struct error *objfile_symbols(struct objfile *file, const struct symbol **ret,
+                                         size_t *count);
+
+// Finds a defined symbol of any type by name, with a scan of the table.
+bool objfile_find_symbol(struct objfile *file, const char *name, uint64_t *ret);
+
+// The functions that unwind tables or LC_FUNCTION_STARTS show, sorted. These survive stripping.
+MUST_CHECK struct error *objfile_function_ranges(struct objfile *file,
+                                                 const struct code_range **ret, size_t *count);
+
+// A Mach-O debug map says which object file holds the DWARF of each function.
+struct debug_map_object {
+  const char *path;
+  const char *member;  // If `path` is an archive; else NULL.
+  int64_t modified_seconds;  // 0 if the linker left it out.
+};
+struct debug_map_function {
+  uint64_t address, size;
+  const char *name;  // As objfile_find_symbol wants it in the object.
+  uint32_t object;
+};
+struct debug_map {
+  const struct debug_map_object *objects;
+  size_t object_count;
+  const struct debug_map_function *functions;  // By address.
+  size_t function_count;
+};
+MUST_CHECK struct error *objfile_debug_map(struct objfile *file, struct debug_map *ret);
+
+#endif

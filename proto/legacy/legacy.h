@@ -1,0 +1,15 @@
+// Reads the profile formats that came before profile.proto.
+#ifndef PROTO_LEGACY_LEGACY_H
+#define PROTO_LEGACY_LEGACY_H
+
+#include "proto/profile.h"
+
+// Whether `data`, already inflated, begins like a legacy profile. Looks only at its first lines,
+// so a prefix of 64 KiB is enough.
+bool legacy_recognize(struct bytes data);
+
+// Fills the freshly initialized `profile`, with its origin and flags. Nothing in it points into
+// `data`. An error gives the line or byte offset and what was expected there.
+MUST_CHECK struct error *legacy_parse(struct bytes data, struct profile *profile);
+
+#endif

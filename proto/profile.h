@@ -1,0 +1,143 @@
+// A profile in memory: profile.proto with its IDs resolved to positions in arrays.
+// A zeroed profile needs profile_init. Use each from one thread at a time.
+#ifndef PROTO_PROFILE_H
+#define PROTO_PROFILE_H
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/vec.h"
+
+// A position in the string table, which only grows. 0 is "".
+typedef uint32_t string_id;
+
+#define NO_MAPPING UINT32_MAX
+
+// Fields of a later profile.proto, kept in order to be written again. NULL if there are none.
+struct unknown_fields;
+
+struct value_type {
+  string_id type, unit;
+  const struct unknown_fields *unknown;
+};
+
+struct label {
+  string_id key, text, unit;
+  int64_t number;
+  const struct unknown_fields *unknown;
+};
+
+// The arrays of samples and locations lie in the profile's arena.
+struct sample {
+  uint32_t *stack;  // Positions of locations, leaf first.
+  int64_t *values;  // One for each sample type.
+  struct label *labels;
+  uint32_t depth, label_count;
+  const struct unknown_fields *unknown;
+};
+
+struct mapping {
+  uint64_t id;  // As read. Leave it 0 in a new one.
+  uint64_t start, limit, offset;
+  string_id file, build_id;
+  bool has_functions, has_filenames, has_line_numbers, has_inline_frames;
+  const struct unknown_fields *unknown;
+};
+
+struct line {
+  uint32_t function;  // A position.
+  int64_t line, column;
+  const struct unknown_fields *unknown;
+};
+
+struct location {
+  uint64_t id;  // As read. Leave it 0 in a new one.
+  uint64_t address;
+  struct line *lines;  // Innermost inlined call first.
+  uint32_t line_count;
+  uint32_t mapping;  // A position, or NO_MAPPING.
+  bool is_folded;
+  const struct unknown_fields *unknown;
+};
+
+struct function {
+  string_id name, system_name, file;
+  int64_t start_line;
+  const struct unknown_fields *unknown;
+};
+
+// What reading found out. None of it is written.
+struct profile_origin {
+  const char *format;  // "profile.proto", "gperftools CPU" and so on.
+  bool legacy;
+  bool truncated;
+  // Nearly all samples have the same second frame. It is kept, unless a binary names it as a
+  // signal trampoline.
+  bool has_shared_second_frame;
+  uint32_t shared_second_frame;  // The position of that location.
+  VEC(const char *) warnings;    // In the arena.
+};
+
+struct profile {
+  VEC(struct value_type) sample_types;
+  VEC(struct sample) samples;
+  VEC(struct mapping) mappings;  // The main program comes first.
+  VEC(struct location) locations;
+  VEC(struct function) functions;
+  VEC(string_id) comments;
+  string_id drop_frames, keep_frames, default_sample_type, doc_url;
+  int64_t time_nanos, duration_nanos, period;
+  struct value_type period_type;
+  const struct unknown_fields *unknown;
+
+  struct profile_origin origin;
+  struct arena arena;
+
+  // Private to profile.c.
+  VEC(struct bytes) strings;
+  struct hash_index string_index, function_index;
+  size_t indexed_strings, indexed_functions;
+  bool out_of_memory;
+};
+
+MUST_CHECK struct error *profile_init(struct profile *profile);
+void profile_deinit(struct profile *profile);  // Accepts a zeroed one.
+
+// Valid as long as the profile.
+static inline const char *profile_string(const struct profile *profile, string_id id) {
+  return (const char *)profile->strings.items[id].data;
+}
+
+// Finds or adds a copy of `text`. When memory runs out these give 0 and profile_check fails.
+string_id profile_intern_bytes(struct profile *profile, struct bytes text);
+string_id profile_intern(struct profile *profile, const char *text);  // NULL counts as "".
+MUST_CHECK struct error *profile_check(const struct profile *profile);
+
+// Finds or adds the function with these names, file and start line, and gives its position.
+MUST_CHECK struct error *profile_intern_function(struct profile *profile, struct function function,
+                                                 uint32_t *ret);
+
+// Removes each function whose entry in `keep` is false. No line may refer to one.
+MUST_CHECK struct error *profile_filter_functions(struct profile *profile, const bool *keep);
+
+// Removes the mapping at `position`. Its locations are left with NO_MAPPING.
+void profile_remove_mapping(struct profile *profile, uint32_t position);
+
+// Whether this stands for "unknown": 0 to 0, as Go writes, or all of the address space.
+static inline bool mapping_is_fake(const struct mapping *mapping) {
+  return mapping->start == 0 && (mapping->limit == 0 || mapping->limit == UINT64_MAX);
+}
+
+// Whether the location has a line with a function name. Go gives unknown addresses an empty one.
+bool profile_location_is_named(const struct profile *profile, const struct location *location);
+
+// Sets each mapping's has_* flags: true if it has locations and all of them have that detail.
+MUST_CHECK struct error *profile_update_flags(struct profile *profile);
+
+// The position of the sample type that `wanted` names or numbers. NULL means the default.
+MUST_CHECK struct error *profile_sample_index(const struct profile *profile, const char *wanted,
+                                              size_t *ret);
+
+// Adds to `origin.warnings`.
+PRINTF_LIKE(2) void profile_warn(struct profile *profile, const char *format, ...);
+
+#endif
