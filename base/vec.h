@@ -34,7 +34,7 @@
 
 // Declares `item` as a pointer to each item in turn. The vector must not grow meanwhile.
 #define VEC_EACH(item, vec)                                                                  \
-  for (__typeof__((vec)->items) item = (vec)->items; /* NOLINT(bugprone-macro-parentheses) */ \
+  for (__typeof__(*(vec)->items) *item = (vec)->items; /* NOLINT(bugprone-macro-parentheses) */ \
        (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 // Sorts with a qsort comparison.
