@@ -1,0 +1,125 @@
+"""Finds the installed libraries and offers each as a cc_library.
+
+Files are copied in, not linked, so that Bazel sees a library change and so that actions declare
+all that they read.
+"""
+
+def _library(package, headers, link = None, deps = []):
+    """`package` is the pkg-config name, and `link` is NAME in libNAME.a."""
+    return struct(
+        package = package,
+        headers = headers,
+        link = link,
+        deps = deps,
+    )
+
+_LIBRARIES = {
+    "cmocka": _library("cmocka", ["cmocka.h"], "cmocka"),
+    "curl_headers": _library("libcurl", ["curl"]),
+    "debuginfod_headers": _library("libdebuginfod", ["elfutils/debuginfod.h"]),
+    "deflate": _library("libdeflate", ["libdeflate.h"], "deflate"),
+    "dwarf": _library("libdwarf", ["libdwarf.h", "dwarf.h"], "dwarf", ["elf", "zlib", "zstd"]),
+    "elf": _library("libelf", ["libelf.h", "gelf.h"], "elf", ["zlib", "zstd"]),
+    "iberty": _library("libiberty", ["libiberty"], "iberty"),
+    "jansson": _library("jansson", ["jansson.h", "jansson_config.h"], "jansson"),
+    "lzma": _library("liblzma", ["lzma.h", "lzma"], "lzma"),
+    "malloc": _library("jemalloc", ["jemalloc"], "jemalloc"),
+    "protobuf_c": _library("libprotobuf-c", ["protobuf-c"], "protobuf-c"),
+    "zlib": _library("zlib", ["zlib.h", "zconf.h"], "z"),
+    "zstd": _library("libzstd", ["zstd.h", "zstd_errors.h"], "zstd"),
+}
+
+_CC_LIBRARY = """
+cc_library(
+    name = "{name}",
+    srcs = {srcs},
+    hdrs = glob(["include/{name}/**"]),
+    includes = ["include/{name}"],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    deps = {deps},
+)
+"""
+
+_PROLOGUE = """
+package(default_visibility = ["//visibility:public"])
+
+# Lets a copy of a binary find a shared libdwarf where it is installed.
+cc_library(name = "dwarf_rpath", linkopts = {rpath})
+
+filegroup(name = "shared_dwarf", srcs = glob(["lib/libdwarf.so*"], allow_empty = True))
+"""
+
+def _output(ctx, *command):
+    return ctx.execute(command).stdout.strip()
+
+def _copy(ctx, source, target):
+    result = ctx.execute(["sh", "-c", 'mkdir -p "${1%/*}" && cp -RL "$0" "$1"', source, target])
+    if result.return_code != 0:
+        fail(result.stderr)
+
+def _search_path(ctx, library, prefix):
+    """Returns the folders to search for headers, and those to search for libraries."""
+    if prefix:
+        return [prefix + "/include"], [prefix + "/lib"]
+    includes = [
+        flag[len("-I"):]
+        for flag in _output(ctx, "pkg-config", "--cflags-only-I", library.package).split(" ")
+    ] + [
+        _output(ctx, "pkg-config", "--variable=includedir", library.package),
+        "/usr/include/" + library.package,
+        "/usr/include",
+    ]
+    libraries = [
+        _output(ctx, "pkg-config", "--variable=libdir", library.package),
+        "/usr/lib/" + _output(ctx, "gcc", "-print-multiarch"),
+        "/usr/lib64",
+        "/usr/lib",
+    ]
+    return includes, libraries
+
+def _find(ctx, library, folders, candidates):
+    """Returns the first folder that holds all the files of a candidate, and that candidate."""
+    for files in candidates:
+        for folder in folders:
+            if folder and all([ctx.path(folder + "/" + file).exists for file in files]):
+                return folder, files
+    fail("%s is not installed (no %s); tools/bazel installs it" % (library.package, candidates[0][0]))
+
+def _soname(ctx, path):
+    for line in _output(ctx, "objdump", "-p", path).splitlines():
+        if line.strip().startswith("SONAME"):
+            return line.split(" ")[-1]
+    fail("%s has no SONAME" % path)
+
+def _import(ctx, name, library, prefix):
+    """Copies a library in, and returns its rule."""
+    includes, libraries = _search_path(ctx, library, prefix)
+    folder, _ = _find(ctx, library, includes, [library.headers])
+    for header in library.headers:
+        _copy(ctx, folder + "/" + header, "include/%s/%s" % (name, header))
+
+    srcs = []
+    if library.link:
+        # An archive comes first, since each shared library adds to the start-up time.
+        stem = "lib" + library.link
+        folder, files = _find(ctx, library, libraries, [[stem + ".a"], [stem + ".so"]])
+        path = folder + "/" + files[0]
+        srcs.append("lib/" + (files[0] if path.endswith(".a") else _soname(ctx, path)))
+        _copy(ctx, path, srcs[0])
+    return _CC_LIBRARY.format(name = name, srcs = srcs, deps = [":" + d for d in library.deps])
+
+def _system_repository_impl(ctx):
+    dwarf_prefix = ctx.os.environ.get("PROFIX_LIBDWARF_PREFIX")
+    rules = [
+        _import(ctx, name, library, dwarf_prefix if name == "dwarf" else None)
+        for name, library in _LIBRARIES.items()
+    ]
+    rpath = ["'-Wl,-rpath,%s/lib'" % dwarf_prefix] if dwarf_prefix else []
+    ctx.file("BUILD", _PROLOGUE.format(rpath = rpath) + "".join(rules), executable = False)
+
+system_repository = repository_rule(
+    _system_repository_impl,
+    environ = ["PKG_CONFIG_PATH", "PROFIX_LIBDWARF_PREFIX"],
+    local = True,
+)

@@ -1,0 +1,21 @@
+load("//tools/build:defs.bzl", "profix_python_test")
+
+TESTS = glob(
+    ["*_test.py"],
+    allow_empty = True,
+)
+
+HELPERS = glob(
+    ["*.py"],
+    allow_empty = True,
+    exclude = TESTS,
+)
+
+[profix_python_test(
+    name = source[:-len(".py")],
+    srcs = [source],
+    data = HELPERS + [
+        "//:profix",
+        "//testdata",
+    ],
+) for source in TESTS]
