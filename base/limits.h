@@ -7,6 +7,13 @@
 // A profile or memory map, after inflating. It is also protobuf's own limit for a message.
 #define LIMIT_PROFILE_BYTES ((UINT64_C(2) << 30) - 1)
 
+// Samples, locations, functions and strings in one profile.proto.
+#define LIMIT_PROFILE_RECORDS UINT64_C(50000000)
+
+// Profiles concatenated in one file, and the sample types that they have between them.
+#define LIMIT_CONCATENATED_PROFILES 10000
+#define LIMIT_MERGED_SAMPLE_TYPES 256
+
 // One section of a binary, after inflating.
 #define LIMIT_SECTION_BYTES (UINT64_C(16) << 30)
 
