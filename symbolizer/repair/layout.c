@@ -103,6 +103,32 @@ bool layout_is_fileless(const struct layout *layout, uint32_t position) {
              profile_string(layout->profile, layout->profile->mappings.items[mapping].file), ".map");
 }
 
+static bool lets_named_binary_fit(const struct placement *placement, struct candidates named,
+                                  const char **path, const char **rejection) {
+  VEC_EACH(attempt, &placement->attempts) {
+    for (size_t i = 0; i < named.count; i++) {
+      if (strcmp(attempt->path, named.items[i].path) != 0) continue;
+      if (!attempt->rejection || placement->outcome == OUTCOME_AMBIGUOUS) return true;
+      if (*path) continue;
+      *path = attempt->path;
+      *rejection = attempt->rejection;
+    }
+  }
+  return placement->site.named;
+}
+
+bool layout_named_binary_fits(const struct layout *layout, const char **path,
+                              const char **rejection) {
+  if (!layout->options->catalog) return true;
+  const struct candidates named = catalog_named(layout->options->catalog);
+  VEC_EACH(placement, &layout->placements) {
+    if (lets_named_binary_fit(placement, named, path, rejection)) return true;
+  }
+  bool has_addresses = false;
+  VEC_EACH(address, &layout->addresses) has_addresses |= *address != 0;
+  return !has_addresses || lets_named_binary_fit(&layout->unmapped, named, path, rejection);
+}
+
 void layout_rebase(struct layout *layout) {
   struct profile *profile = layout->profile;
   for (uint32_t i = 0; i < layout->addresses.count; i++) {

@@ -75,6 +75,11 @@ const struct site *layout_site_of(const struct layout *layout, uint32_t position
 // Whether the location lies where no file was mapped, as generated code does.
 bool layout_is_fileless(const struct layout *layout, uint32_t position);
 
+// Whether a binary that the user named has a place, or may have one, or there is nothing for it to
+// fit. If not, gives the first such file that was tried and why it failed, if there is one.
+bool layout_named_binary_fits(const struct layout *layout, const char **path,
+                              const char **rejection);
+
 // Rewrites the addresses and the mappings that have a site to link-time addresses.
 void layout_rebase(struct layout *layout);
 

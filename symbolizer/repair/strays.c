@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <strings.h>
 
 #include "base/path.h"
 #include "symbolizer/repair/trial.h"
@@ -113,6 +114,19 @@ static struct error *add_claimant(struct layout *layout, struct claimants *claim
   return layout_uses(layout, candidate) ? NULL : VEC_PUSH(&claimants->list, claimant);
 }
 
+// Whether the file was refused for a mapping that says, by name or by ID, which build it wants.
+static bool was_turned_down(const struct layout *layout, const struct candidate *candidate) {
+  const struct profile *profile = layout->profile;
+  for (size_t i = 0; i < layout->placements.count; i++) {
+    const struct mapping *mapping = &profile->mappings.items[i];
+    const char *name = path_base_name(profile_string(profile, mapping->file));
+    if (placement_tried(&layout->placements.items[i], candidate) &&
+        (mapping->build_id || strcasecmp(name, path_base_name(candidate->path)) == 0))
+      return true;
+  }
+  return placement_tried(&layout->unmapped, candidate);
+}
+
 // The files that a fake mapping names, and those that the user did.
 static struct error *list_claimants(struct layout *layout, struct claimants *ret) {
   const struct profile *profile = layout->profile;
@@ -134,12 +148,7 @@ static struct error *list_claimants(struct layout *layout, struct claimants *ret
       main = &named.items[i];
   for (size_t i = 0; i < named.count; i++) {
     const struct candidate *candidate = &named.items[i];
-    // A file that was tried for a true mapping of the profile has had its chance.
-    bool tried = placement_tried(&layout->unmapped, candidate);
-    for (size_t j = 0; j < layout->placements.count; j++)
-      tried |= placement_tried(&layout->placements.items[j], candidate) &&
-               !mapping_is_anonymous(profile, &profile->mappings.items[j]);
-    if (!tried)
+    if (!was_turned_down(layout, candidate))
       TRY(add_claimant(layout, ret, candidate,
                        (struct claimant){.is_main = strcmp(candidate->path, main->path) == 0}));
   }

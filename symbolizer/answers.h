@@ -1,0 +1,40 @@
+// Remembers what one binary or symbol list said, so that each address is looked up once and each
+// name demangled once, however many profiles ask.
+#ifndef SYMBOLIZER_ANSWERS_H
+#define SYMBOLIZER_ANSWERS_H
+
+#include "base/hash.h"
+#include "symbolizer/search/binary.h"
+#include "symbolizer/symbols/demangle.h"
+
+// Set either `binary` or `source`, and `style`; zero the rest.
+struct answer_book {
+  struct binary *binary;
+  struct source *source;
+  enum demangle_style style;
+
+  VEC(uint64_t) wanted;
+  VEC(struct answer) answers;
+  VEC(struct book_name { const char *raw, *shown; }) names;
+  struct hash_index by_address, by_name;
+  struct arena arena;
+};
+
+// Forgets all answers. The book can be used again.
+void answer_book_clear(struct answer_book *book);
+
+MUST_CHECK struct error *answer_book_want(struct answer_book *book, uint64_t address);
+
+// Looks up all that was wanted and is not yet known, in one sorted pass. After an error, the
+// answers that came before it are kept.
+MUST_CHECK struct error *answer_book_resolve(struct answer_book *book, uint32_t jobs);
+
+// These two may be called from several threads between resolves.
+
+// NULL for a miss. Valid until the next resolve.
+const struct answer *answer_book_find(const struct answer_book *book, uint64_t address);
+
+// The demangled name of a frame of this book.
+const char *answer_book_shown(const struct answer_book *book, const struct frame *frame);
+
+#endif

@@ -1,0 +1,208 @@
+#include "symbolizer/fill.h"
+
+#include "symbolizer/placeholder.h"
+
+struct filler {
+  struct profile *profile;
+  const struct query *queries;
+  struct fill_options options;
+  VEC(uint32_t) depths;          // How many of its answer's frames each location takes.
+  VEC(const struct line *) old;  // For each of those frames, the line that it already has, or NULL.
+  VEC(bool) unused_before;
+  struct hash_index strings;  // By the address of a source's string.
+  struct buffer left, right;
+};
+
+static void filler_deinit(struct filler *f) {
+  vec_deinit(&f->depths);
+  vec_deinit(&f->old);
+  vec_deinit(&f->unused_before);
+  hash_index_deinit(&f->strings);
+  buffer_deinit(&f->left);
+  buffer_deinit(&f->right);
+}
+
+// Go's text profiles, and those of Go 1.12 and 1.13, give each enclosing frame of an inlined call
+// a location of its own. A chain must then end where the stack's next location takes over.
+static struct error *choose_depths(struct filler *f) {
+  const struct profile *profile = f->profile;
+  CLEANUP(vec_deinit) VEC(const struct frame *) chains = {0};
+  TRY(VEC_RESIZE(&f->depths, profile->locations.count));
+  TRY(VEC_RESIZE(&chains, profile->locations.count));
+  bool any = false;
+  for (size_t i = 0; i < chains.count; i++) {
+    const struct answer *answer = query_answer(&f->queries[i]);
+    f->depths.items[i] = answer ? answer->frame_count : 0;
+    if (answer && answer->frame_count > 1 && answer->frames[1].stand_in) chains.items[i] = answer->frames;
+    any |= chains.items[i] != NULL;
+  }
+  if (!any) return NULL;
+  VEC_EACH(sample, &profile->samples) {
+    for (uint32_t i = 1; i < sample->depth; i++) {
+      const uint32_t inner = sample->stack[i - 1];
+      const struct frame *chain = chains.items[inner];
+      const struct query *next = &f->queries[sample->stack[i]];
+      if (!chain || next->book != f->queries[inner].book) continue;
+      for (uint32_t depth = 1; depth < f->depths.items[inner]; depth++)
+        if (chain[depth].stand_in == next->address) f->depths.items[inner] = depth;
+    }
+  }
+  return NULL;
+}
+
+static struct error *intern(struct filler *f, const char *text, string_id *ret) {
+  *ret = hash_index_find(&f->strings, (uintptr_t)text);
+  if (*ret != NOT_FOUND) return NULL;
+  *ret = profile_intern(f->profile, text);
+  return hash_index_add(&f->strings, (uintptr_t)text, *ret);
+}
+
+// Leaves in `ret` what all spellings of a function's name have in common: no mangling, parameters
+// or type arguments.
+static const char *essence(const char *name, struct buffer *ret) {
+  ret->size = 0;
+  const char *open = strchr(name, '['), *close = strrchr(name, ']');
+  if (open && close > open && !strstr(name, "::")) {
+    buffer_append(ret, name, (size_t)(open - name));
+    buffer_append_string(ret, close);
+    return buffer_string(ret);
+  }
+  demangle(name, DEMANGLE_SHORT, ret);
+  const char *text = buffer_string(ret);
+  // A C function's name may come with parameters too; a Go method's has its receiver in them.
+  const char *parameters = strchr(text, '(');
+  if (parameters && string_ends_with(text, ")") && !strchr(text, '.'))
+    ret->size = (size_t)(parameters - text);
+  return buffer_string(ret);
+}
+
+static bool names_frame(struct filler *f, const struct line *line, const struct frame *frame,
+                        const char *symbol) {
+  const struct function *function = &f->profile->functions.items[line->function];
+  const char *name = profile_string(f->profile, function->system_name);
+  if (!name[0]) name = profile_string(f->profile, function->name);
+  return strcmp(name, frame->name) == 0 || (symbol && strcmp(name, symbol) == 0) ||
+         strcmp(essence(name, &f->left), essence(frame->name, &f->right)) == 0;
+}
+
+// Finds the frame that each of the location's lines stands for. False if one stands for none.
+static bool match_old_lines(struct filler *f, const struct location *location,
+                            const struct answer *answer) {
+  size_t next = 0;
+  for (uint32_t i = 0; i < location->line_count; i++) {
+    const struct line *line = &location->lines[i];
+    size_t found = f->old.count;
+    for (size_t j = next; j < f->old.count; j++) {
+      const struct frame *frame = &answer->frames[j];
+      if (!names_frame(f, line, frame, j + 1 == answer->frame_count ? answer->symbol : NULL))
+        continue;
+      // Where a function is inlined into itself, the line number tells which is meant.
+      if (found == f->old.count || line->line == frame->line) found = j;
+      if (line->line == frame->line || line->line == 0) break;
+    }
+    if (found == f->old.count) return false;
+    f->old.items[found] = line;
+    next = found + 1;
+  }
+  return true;
+}
+
+static struct error *new_line(struct filler *f, const struct answer_book *book,
+                              const struct frame *frame, struct line *ret) {
+  struct function function = {.start_line = frame->start_line};
+  TRY(intern(f, answer_book_shown(book, frame), &function.name));
+  TRY(intern(f, frame->name, &function.system_name));
+  TRY(intern(f, frame->file, &function.file));
+  *ret = (struct line){.line = frame->line, .column = frame->column};
+  return profile_intern_function(f->profile, function, &ret->function);
+}
+
+// `misplaced` says that the old line has the position of a call inlined into it, as tools that
+// know nothing of inlining write it.
+static struct error *completed_line(struct filler *f, const struct line *old,
+                                    const struct frame *frame, bool misplaced, struct line *ret) {
+  const struct function before = f->profile->functions.items[old->function];
+  struct function function = before;
+  *ret = *old;
+  if (misplaced || !profile_string(f->profile, function.file)[0])
+    TRY(intern(f, frame->file, &function.file));
+  if (!function.start_line) function.start_line = frame->start_line;
+  if (misplaced || !ret->line) {
+    ret->line = frame->line;
+    ret->column = frame->column;
+  }
+  if (function.file == before.file && function.start_line == before.start_line) return NULL;
+  return profile_intern_function(f->profile, function, &ret->function);
+}
+
+static struct error *fill_location(struct filler *f, size_t position) {
+  struct location *location = &f->profile->locations.items[position];
+  const struct query *query = &f->queries[position];
+  const struct answer *answer = query_answer(query);
+  if (!answer) return NULL;
+  const uint32_t depth = f->depths.items[position];
+  f->old.count = 0;
+  TRY(VEC_RESIZE(&f->old, depth));
+  const bool replace = f->options.force || location_is_gap(f->profile, location);
+  if (!replace && !match_old_lines(f, location, answer)) return NULL;
+
+  struct line *lines = ARENA_NEW(&f->profile->arena, struct line, depth);
+  if (!lines) return error_no_memory();
+  for (uint32_t i = 0; i < depth; i++) {
+    const struct line *old = f->old.items[i];
+    if (old) {
+      const bool misplaced = !f->old.items[0] && old == location->lines && answer->frames[i].line &&
+                             old->line == answer->frames[0].line;
+      TRY(completed_line(f, old, &answer->frames[i], misplaced, &lines[i]));
+    } else {
+      TRY(new_line(f, query->book, &answer->frames[i], &lines[i]));
+    }
+  }
+  location->lines = lines;
+  location->line_count = depth;
+  location->is_folded = answer->folded || (!replace && location->is_folded);
+  return NULL;
+}
+
+// A mangled name that is shown as it is has not been chosen by anyone.
+static struct error *demangle_old_names(struct filler *f) {
+  struct profile *profile = f->profile;
+  VEC_EACH(function, &profile->functions) {
+    const char *raw = profile_string(profile, function->system_name);
+    const char *shown = profile_string(profile, function->name);
+    if (raw[0] != '_' || (!f->options.restyle && shown[0] && strcmp(raw, shown) != 0)) continue;
+    f->left.size = 0;
+    demangle(raw, DEMANGLE_FULL, &f->left);
+    if (strcmp(buffer_string(&f->left), raw) == 0) continue;
+    f->left.size = 0;
+    demangle(raw, f->options.style, &f->left);
+    if (strcmp(buffer_string(&f->left), shown) != 0)
+      function->name = profile_intern_bytes(profile, buffer_bytes(&f->left));
+  }
+  return buffer_check(&f->left);
+}
+
+static void mark_functions(const struct profile *profile, bool *marks, bool value) {
+  VEC_EACH(location, &profile->locations) {
+    for (uint32_t i = 0; marks && i < location->line_count; i++)
+      marks[location->lines[i].function] = value;
+  }
+}
+
+struct error *fill_profile(struct profile *profile, const struct query *queries,
+                           struct fill_options options) {
+  CLEANUP(filler_deinit) struct filler f = {profile, queries, .options = options};
+  TRY(VEC_RESIZE(&f.unused_before, profile->functions.count));
+  VEC_EACH(unused, &f.unused_before) *unused = true;
+  mark_functions(profile, f.unused_before.items, false);
+
+  TRY(demangle_old_names(&f));
+  TRY(choose_depths(&f));
+  for (size_t i = 0; i < f.depths.count; i++) TRY(fill_location(&f, i));
+
+  TRY(VEC_RESIZE(&f.unused_before, profile->functions.count));
+  bool *keep = f.unused_before.items;
+  mark_functions(profile, keep, true);
+  TRY(profile_filter_functions(profile, keep));
+  return profile_check(profile);
+}

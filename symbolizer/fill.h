@@ -1,0 +1,29 @@
+// Writes answers into a profile's locations.
+#ifndef SYMBOLIZER_FILL_H
+#define SYMBOLIZER_FILL_H
+
+#include "proto/profile.h"
+#include "symbolizer/answers.h"
+
+// Where the frames of one location are to be had.
+struct query {
+  struct answer_book *book;  // NULL if nowhere.
+  uint64_t address;          // As the book takes it.
+};
+
+static inline const struct answer *query_answer(const struct query *query) {
+  return query->book ? answer_book_find(query->book, query->address) : NULL;
+}
+
+struct fill_options {
+  enum demangle_style style;
+  bool restyle;  // Apply the style to names that the profile already shows.
+  bool force;    // Replace them.
+};
+
+// Fills gaps; names that are there stay, and gain what they lack. `queries` has one entry for each
+// location. Functions that lose their last line are removed.
+MUST_CHECK struct error *fill_profile(struct profile *profile, const struct query *queries,
+                                      struct fill_options options);
+
+#endif

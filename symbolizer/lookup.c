@@ -1,0 +1,50 @@
+// The part of the public interface that answers bare addresses.
+#include "symbolizer/session.h"
+
+static struct error *first_binary(const struct profix *session, struct binary **ret) {
+  const struct candidates named =
+      session->layout.catalog ? catalog_named(session->layout.catalog) : (struct candidates){0};
+  *ret = NULL;
+  for (size_t i = 0; i < named.count; i++) {
+    const struct candidate *candidate = &named.items[i];
+    if (!candidate->binary || strcmp(candidate->path, named.items[0].path) != 0) continue;
+    if (*ret) return error_new("%s: has several architectures; give --arch", candidate->path);
+    *ret = candidate->binary;
+  }
+  return *ret ? NULL : error_new("no binary was given to look addresses up in");
+}
+
+size_t profix_address_size(const struct profix *session) {
+  struct binary *binary = NULL;
+  error_free(first_binary(session, &binary));
+  return binary ? objfile_info(binary_file(binary))->pointer_size : 0;
+}
+
+static struct error *look_up(struct profix *session, const uint64_t *addresses, size_t count,
+                             profix_visitor *visit, void *context) {
+  struct binary *binary = NULL;
+  struct answer_book *book = NULL;
+  TRY(first_binary(session, &binary));
+  TRY(session_book(session, binary, &book));
+  for (size_t i = 0; i < count; i++) TRY(answer_book_want(book, addresses[i]));
+  TRY(answer_book_resolve(book, session->options.jobs));
+
+  CLEANUP(vec_deinit) VEC(struct profix_frame) frames = {0};
+  for (size_t i = 0; i < count; i++) {
+    const struct answer *answer = answer_book_find(book, addresses[i]);
+    frames.count = 0;
+    for (uint32_t j = 0; answer && j < answer->frame_count; j++) {
+      const struct frame *frame = &answer->frames[j];
+      TRY(VEC_PUSH(&frames,
+                   (struct profix_frame){answer_book_shown(book, frame), frame->name, frame->file,
+                                         frame->line, frame->column, frame->start_line}));
+    }
+    visit(context, i, frames.items, frames.count);
+  }
+  return NULL;
+}
+
+struct profix_error *profix_lookup(struct profix *session, const uint64_t *addresses, size_t count,
+                                   profix_visitor *visit, void *context) {
+  return public_error(look_up(session, addresses, count, visit, context));
+}

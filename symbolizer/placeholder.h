@@ -1,0 +1,13 @@
+// Names such as "libfoo.so+0x1a2b", which stand where nothing better is known. They count as gaps.
+#ifndef SYMBOLIZER_PLACEHOLDER_H
+#define SYMBOLIZER_PLACEHOLDER_H
+
+#include "proto/profile.h"
+
+// Whether the location has no name, or only a placeholder.
+bool location_is_gap(const struct profile *profile, const struct location *location);
+
+// Gives a placeholder to each location that has no name.
+MUST_CHECK struct error *add_placeholders(struct profile *profile);
+
+#endif

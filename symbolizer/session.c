@@ -1,0 +1,162 @@
+#include "symbolizer/session.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "proto/io.h"
+#include "symbolizer/remote/symbolz.h"
+#include "symbolizer/symbols/symbol_source.h"
+
+const char *profix_error_message(const struct profix_error *error) {
+  return error_message((const struct error *)error);
+}
+
+void profix_error_free(struct profix_error *error) { error_free((struct error *)error); }
+
+enum profix_content profix_recognize(const void *prefix, size_t size) {
+  const struct bytes data = {prefix, size};
+  if (objfile_recognize(data)) return PROFIX_BINARY;
+  return profile_recognize(data) ? PROFIX_PROFILE : PROFIX_OTHER;
+}
+
+// These files are read and not mapped, since they may be pipes or lie in /proc.
+static struct error *read_named_file(const char *path, struct buffer *ret) {
+  const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+  if (fd < 0) return error_errno("cannot open");
+  struct error *err = file_read_all(fd, LIMIT_PROFILE_BYTES, ret);
+  close(fd);
+  return err;
+}
+
+static struct error *load_maps(struct profix *session, const char *path) {
+  CLEANUP(buffer_deinit) struct buffer text = {0};
+  TRY(read_named_file(path, &text));
+  TRY(memory_map_parse(buffer_bytes(&text), &session->maps));
+  session->layout.maps = &session->maps;
+  return NULL;
+}
+
+static struct error *load_symbol_list(struct profix *session, enum fallback which, const char *path,
+                                      struct error *(*open_list)(struct bytes, struct source **)) {
+  if (!path) return NULL;
+  struct buffer *text = &session->symbol_lists[which];
+  struct error *err = read_named_file(path, text);
+  if (!err) err = open_list(buffer_bytes(text), &session->fallbacks[which].source);
+  return error_wrap(err, "%s", path);
+}
+
+static struct error *open_sources(struct profix *session) {
+  const struct profix_options *options = &session->options;
+  const struct catalog_options search = {
+      .binaries = options->binaries,
+      .binary_count = options->binary_count,
+      .paths = options->paths,
+      .path_count = options->path_count,
+      .sysroot = options->sysroot,
+      .arch = options->arch,
+      .cache = options->cache,
+      .debuginfod = options->debuginfod,
+      .no_verify = options->no_verify,
+  };
+  TRY(catalog_open(&search, &session->layout.catalog));
+  TRY(load_symbol_list(session, FALLBACK_PERF_MAP, options->perf_map, perf_map_open));
+  TRY(load_symbol_list(session, FALLBACK_KALLSYMS, options->kallsyms, kallsyms_open));
+  if (options->symbolz)
+    TRY(symbolz_open(options->symbolz, &session->fallbacks[FALLBACK_SYMBOLZ].source));
+  return NULL;
+}
+
+static struct error *start(struct profix *session) {
+  static const enum demangle_style styles[] = {
+      [PROFIX_DEMANGLE_DEFAULT] = DEMANGLE_SHORT,
+      [PROFIX_DEMANGLE_SHORT] = DEMANGLE_SHORT,
+      [PROFIX_DEMANGLE_TEMPLATES] = DEMANGLE_TEMPLATES,
+      [PROFIX_DEMANGLE_FULL] = DEMANGLE_FULL,
+      [PROFIX_DEMANGLE_NONE] = DEMANGLE_NONE,
+      [PROFIX_DEMANGLE_ADDR2LINE] = DEMANGLE_ADDR2LINE,
+  };
+  struct profix_options *options = &session->options;
+  if ((size_t)options->demangle >= ARRAY_SIZE(styles)) return error_new("unknown demangling style");
+  session->style = styles[options->demangle];
+  for (size_t i = 0; i < FALLBACK_COUNT; i++) session->fallbacks[i].style = session->style;
+  if (options->jobs == 0) options->jobs = parallel_default_jobs();
+  options->jobs = MIN_OF(options->jobs, (uint32_t)LIMIT_JOBS);
+
+  for (size_t i = 0; i < options->load_address_count; i++) {
+    const struct profix_load_address *given = &options->load_addresses[i];
+    TRY(VEC_PUSH(&session->load_addresses, (struct load_address){given->name, given->address}));
+  }
+  session->layout = (struct layout_options){
+      .load_addresses = session->load_addresses.items,
+      .load_address_count = session->load_addresses.count,
+      .no_verify = options->no_verify,
+      .force = options->force,
+  };
+  if (options->maps) TRY(error_wrap(load_maps(session, options->maps), "%s", options->maps));
+  return options->mode == PROFIX_CONVERT ? NULL : open_sources(session);
+}
+
+struct profix_error *profix_open(const struct profix_options *options, struct profix **ret) {
+  struct profix *session = calloc(1, sizeof *session);
+  if (!session) return public_error(error_no_memory());
+  session->options = *options;
+  struct error *err = start(session);
+  if (err) {
+    profix_close(session);
+  } else {
+    *ret = session;
+  }
+  return public_error(err);
+}
+
+static void free_book(struct answer_book *book) {
+  answer_book_clear(book);
+  free(book);
+}
+
+void profix_close(struct profix *session) {
+  if (!session) return;
+  VEC_EACH(book, &session->books) free_book(*book);
+  vec_deinit(&session->books);
+  for (size_t i = 0; i < FALLBACK_COUNT; i++) {
+    answer_book_clear(&session->fallbacks[i]);
+    source_close(session->fallbacks[i].source);
+  }
+  for (size_t i = 0; i < ARRAY_SIZE(session->symbol_lists); i++)
+    buffer_deinit(&session->symbol_lists[i]);
+  catalog_close(session->layout.catalog);
+  memory_map_deinit(&session->maps);
+  vec_deinit(&session->load_addresses);
+  free(session);
+}
+
+struct error *session_book(struct profix *session, struct binary *binary, struct answer_book **ret) {
+  VEC_EACH(known, &session->books) {
+    *ret = *known;
+    if ((*known)->binary == binary) return NULL;
+  }
+  TRY(VEC_RESERVE(&session->books, (size_t)1));
+  *ret = malloc(sizeof **ret);
+  if (!*ret) return error_no_memory();
+  **ret = (struct answer_book){.binary = binary, .style = session->style};
+  session->books.items[session->books.count++] = *ret;
+  return NULL;
+}
+
+static void forget_binary(void *context, struct binary *binary) {
+  struct profix *session = context;
+  VEC_EACH(book, &session->books) {
+    if ((*book)->binary != binary) continue;
+    free_book(*book);
+    *book = session->books.items[--session->books.count];
+    return;
+  }
+}
+
+void session_trim(struct profix *session) {
+  for (size_t i = 0; i < FALLBACK_COUNT; i++) answer_book_clear(&session->fallbacks[i]);
+  if (session->layout.catalog) catalog_trim(session->layout.catalog, forget_binary, session);
+}

@@ -1,0 +1,34 @@
+// What a run keeps from one profile to the next. Private to this package.
+#ifndef SYMBOLIZER_SESSION_H
+#define SYMBOLIZER_SESSION_H
+
+#include "symbolizer/answers.h"
+#include "symbolizer/profix.h"
+#include "symbolizer/repair/layout.h"
+
+// Sources that take runtime addresses, in the order in which they get what binaries left unnamed.
+enum fallback { FALLBACK_PERF_MAP, FALLBACK_KALLSYMS, FALLBACK_SYMBOLZ, FALLBACK_COUNT };
+
+struct profix {
+  struct profix_options options;
+  enum demangle_style style;
+  struct layout_options layout;
+  struct memory_map maps;
+  VEC(struct load_address) load_addresses;
+  VEC(struct answer_book *) books;               // One for each binary in use.
+  struct answer_book fallbacks[FALLBACK_COUNT];  // `source` is NULL in those not asked for.
+  struct buffer symbol_lists[FALLBACK_SYMBOLZ];  // The text of those that are files.
+};
+
+MUST_CHECK struct error *session_book(struct profix *session, struct binary *binary,
+                                      struct answer_book **ret);
+
+// Lets go of what the next profiles are unlikely to need.
+void session_trim(struct profix *session);
+
+// The public name of the same type.
+static inline struct profix_error *public_error(struct error *err) {
+  return (struct profix_error *)err;
+}
+
+#endif

@@ -1,0 +1,157 @@
+#include "symbolizer/task.h"
+
+#include "proto/folded.h"
+#include "proto/merge.h"
+#include "symbolizer/placeholder.h"
+
+struct error *task_read(struct profix *session, struct task *task) {
+  const struct bytes input = {task->job->input, task->job->input_size};
+  if (objfile_recognize(input)) return error_new("is a binary, not a profile");
+  TRY(profile_read(input, &task->profiles));
+  TRY(VEC_RESIZE(&task->parts, task->profiles.parts.count));
+  for (size_t i = 0; i < task->parts.count; i++) {
+    const struct profile *profile = &task->profiles.parts.items[i];
+    task->job->irreversible |= i > 0 || profile->origin.legacy || profile->origin.truncated;
+    TRY(profile_sample_index(profile, session->options.sample_index,
+                             &task->parts.items[i].sample_index));
+  }
+  return NULL;
+}
+
+static struct error *ask_binaries(struct profix *session, struct part *part) {
+  const struct layout *layout = &part->layout;
+  TRY(VEC_RESIZE(&part->queries, layout->addresses.count));
+  struct answer_book *book = NULL;
+  for (uint32_t i = 0; i < part->queries.count; i++) {
+    const struct site *site = layout_site_of(layout, i);
+    if (!site) continue;
+    if (!book || book->binary != site->binary) TRY(session_book(session, site->binary, &book));
+    part->queries.items[i] = (struct query){book, layout->addresses.items[i] - site->bias};
+    TRY(answer_book_want(book, part->queries.items[i].address));
+  }
+  return NULL;
+}
+
+struct error *task_place(struct profix *session, struct task *task) {
+  for (size_t i = 0; i < task->parts.count; i++) {
+    struct part *part = &task->parts.items[i];
+    TRY(layout_build(&task->profiles.parts.items[i], &session->layout, &part->layout));
+    TRY(ask_binaries(session, part));
+  }
+  return NULL;
+}
+
+static bool may_know(enum fallback fallback, const struct layout *layout, uint32_t position) {
+  const uint64_t address = layout->addresses.items[position];
+  if (fallback == FALLBACK_PERF_MAP) return layout_is_fileless(layout, position);
+  if (fallback == FALLBACK_KALLSYMS) return !layout_site_of(layout, position) || address >> 63;
+  return address != 0;
+}
+
+struct error *task_fall_back(struct profix *session, struct task *task, enum fallback fallback) {
+  struct answer_book *book = &session->fallbacks[fallback];
+  VEC_EACH(part, &task->parts) {
+    const struct profile *profile = part->layout.profile;
+    for (uint32_t i = 0; i < part->queries.count; i++) {
+      struct query *query = &part->queries.items[i];
+      const bool open =
+          session->options.force || location_is_gap(profile, &profile->locations.items[i]);
+      if (!open || query_answer(query) || !may_know(fallback, &part->layout, i)) continue;
+      *query = (struct query){book, part->layout.addresses.items[i]};
+      TRY(answer_book_want(book, query->address));
+    }
+  }
+  return NULL;
+}
+
+bool task_asks(const struct task *task, const struct answer_book *book) {
+  VEC_EACH(part, &task->parts) {
+    VEC_EACH(query, &part->queries) {
+      if (query->book == book) return true;
+    }
+  }
+  return false;
+}
+
+struct error *task_fill(struct profix *session, struct task *task) {
+  const struct fill_options options = {
+      .style = session->style,
+      .restyle = session->options.demangle != PROFIX_DEMANGLE_DEFAULT,
+      .force = session->options.force,
+  };
+  struct tally total = {0};
+  VEC_EACH(part, &task->parts) {
+    TRY(fill_profile(part->layout.profile, part->queries.items, options));
+    TRY(tally_profile(part->layout.profile, part->queries.items, part->sample_index,
+                      &part->tallies));
+    tally_add(&total, &part->tallies.total);
+  }
+  task->job->named_share = tally_named_share(&total);
+  return NULL;
+}
+
+struct error *task_report(struct profix *session, struct task *task) {
+  const char *rejection = NULL, *path = NULL;
+  bool fits = session->options.binary_count == 0 || !session->layout.catalog;
+  VEC_EACH(part, &task->parts) fits |= layout_named_binary_fits(&part->layout, &path, &rejection);
+  struct error *failure = NULL;
+  if (!fits)
+    failure = error_new("no named binary fits it: %s: %s", path ? path : session->options.binaries[0],
+                        rejection ? rejection : "matches no sampled mapping by ID, name or fit");
+  struct error *err = report_write(task->job->name, task->parts.items, task->parts.count, failure,
+                                   &task->job->report);
+  if (!err) return failure;
+  error_free(failure);
+  return err;
+}
+
+// pprof warns of a profile that has no mappings, even if it needs none.
+static struct error *add_mapping_if_all_named(struct profile *profile) {
+  if (profile->mappings.count > 0 || profile->locations.count == 0) return NULL;
+  VEC_EACH(location, &profile->locations) {
+    if (!profile_location_is_named(profile, location)) return NULL;
+  }
+  VEC_EACH(location, &profile->locations) location->mapping = 0;
+  return VEC_PUSH(&profile->mappings, (struct mapping){.limit = UINT64_MAX});
+}
+
+static struct error *finish_profile(const struct profix_options *options, struct profile *profile) {
+  if (options->final) TRY(add_placeholders(profile));
+  if (options->mode != PROFIX_CONVERT || options->final) TRY(add_mapping_if_all_named(profile));
+  TRY(profile_update_flags(profile));
+  VEC_EACH(mapping, &profile->mappings) mapping->has_functions |= options->final;
+  return NULL;
+}
+
+struct error *task_write(struct profix *session, struct task *task) {
+  const struct profix_options *options = &session->options;
+  if (options->mode == PROFIX_CHECK) return NULL;
+  VEC_EACH(part, &task->parts) {
+    if (options->rebase) layout_rebase(&part->layout);
+    layout_finish(&part->layout);
+  }
+  TRY(profile_list_merge(&task->profiles));
+  struct profile *profile = &task->profiles.parts.items[0];
+  TRY(finish_profile(options, profile));
+
+  CLEANUP(buffer_deinit) struct buffer output = {0};
+  if (options->format == PROFIX_FOLDED) {
+    TRY(folded_write(profile, task->parts.items[0].sample_index, &output));
+  } else {
+    TRY(profile_write(profile, &output));
+  }
+  task->job->output = output.data;
+  task->job->output_size = output.size;
+  output = (struct buffer){0};
+  return NULL;
+}
+
+void task_deinit(struct task *task) {
+  VEC_EACH(part, &task->parts) {
+    layout_deinit(&part->layout);
+    vec_deinit(&part->queries);
+    vec_deinit(&part->tallies.of_mappings);
+  }
+  vec_deinit(&task->parts);
+  profile_list_deinit(&task->profiles);
+}

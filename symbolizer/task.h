@@ -1,0 +1,35 @@
+// The stages that one job goes through. Private to this package.
+#ifndef SYMBOLIZER_TASK_H
+#define SYMBOLIZER_TASK_H
+
+#include "proto/io.h"
+#include "symbolizer/report.h"
+#include "symbolizer/session.h"
+
+// Set `job` and zero the rest.
+struct task {
+  struct profix_job *job;
+  struct error *err;  // After one, the later stages are left out.
+  struct profile_list profiles;
+  VEC(struct part) parts;  // One for each profile.
+};
+
+typedef struct error *task_stage(struct profix *session, struct task *task);
+
+// Of these, task_place and task_report use binaries, so only one task at a time may be in them.
+MUST_CHECK task_stage task_read;
+MUST_CHECK task_stage task_place;  // Also tells each binary's book what is wanted of it.
+MUST_CHECK task_stage task_fill;
+MUST_CHECK task_stage task_report;
+MUST_CHECK task_stage task_write;
+
+// Turns to `fallback` for the locations that are still unnamed and that it may know.
+MUST_CHECK struct error *task_fall_back(struct profix *session, struct task *task,
+                                        enum fallback fallback);
+
+// Whether any location waits for an answer from `book`.
+bool task_asks(const struct task *task, const struct answer_book *book);
+
+void task_deinit(struct task *task);
+
+#endif
