@@ -10,6 +10,10 @@
 
 enum { READ_SIZE = 64 << 10 };
 
+static struct error *cannot_open(void) {
+  return errno == ENOENT || errno == ENOTDIR ? error_new("no such file") : error_errno("cannot open");
+}
+
 static struct error *require_regular(const struct stat *status) {
   if (S_ISREG(status->st_mode)) return NULL;
   return error_new(S_ISDIR(status->st_mode) ? "is a folder" : "is not a regular file");
@@ -30,9 +34,7 @@ static struct error *map_descriptor(int fd, struct mapped_file *ret) {
 struct error *mapped_file_open(const char *path, struct mapped_file *ret) {
   // Merely opening a device can have effects, so look first.
   struct stat status;
-  if (stat(path, &status) != 0)
-    return errno == ENOENT || errno == ENOTDIR ? error_new("no such file")
-                                               : error_errno("cannot open");
+  if (stat(path, &status) != 0) return cannot_open();
   TRY(require_regular(&status));
   const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (fd < 0) return error_errno("cannot open");
@@ -59,6 +61,14 @@ struct error *file_read_all(int fd, uint64_t limit, struct buffer *ret) {
     if (count > 0) ret->size += (size_t)count;
   }
   return error_new("is larger than the limit of %" PRIu64 " bytes", limit);
+}
+
+struct error *file_read(const char *path, uint64_t limit, struct buffer *ret) {
+  const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+  if (fd < 0) return cannot_open();
+  struct error *err = file_read_all(fd, limit, ret);
+  close(fd);
+  return err;
 }
 
 bool file_write_all(int fd, struct bytes bytes) {

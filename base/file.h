@@ -17,6 +17,9 @@ void mapped_file_close(struct mapped_file *file);  // Accepts a zeroed one.
 // Appends all that `fd` gives, and fails if that is more than `limit` bytes.
 MUST_CHECK struct error *file_read_all(int fd, uint64_t limit, struct buffer *ret);
 
+// The same for a path that the user gave, which may well be a pipe or lie in /proc.
+MUST_CHECK struct error *file_read(const char *path, uint64_t limit, struct buffer *ret);
+
 // Writes all of `bytes`, or fails with errno set.
 MUST_CHECK bool file_write_all(int fd, struct bytes bytes);
 

@@ -51,7 +51,7 @@ static struct error *write_and_rename(const char *temporary, const char *path,
   const bool owned = !old || fchown(fd, old->st_uid, old->st_gid) == 0;
   const bool written = file_write_all(fd, contents) &&
                        (!old || fchmod(fd, old->st_mode & (owned ? 07777 : 0777)) == 0) &&
-                       (!old || !durable || fsync(fd) == 0);
+                       (!durable || fsync(fd) == 0);
   struct error *err = written ? NULL : error_errno("cannot write");
   if (close(fd) != 0 && !err) err = error_errno("cannot write");
   if (!err && rename(temporary, path) != 0) err = error_errno("cannot replace");
@@ -59,13 +59,13 @@ static struct error *write_and_rename(const char *temporary, const char *path,
   return err;
 }
 
-struct error *file_replace(const char *path, struct bytes contents, bool durable) {
+// `old` gives the mode and the owner, and may be NULL.
+static struct error *write_file(const char *path, const struct stat *old, struct bytes contents,
+                                bool durable) {
   CLEANUP(arena_deinit) struct arena arena = {0};
-  struct stat old;
-  const bool exists = stat(path, &old) == 0;
   const char *target = NULL;
   TRY(follow_links(&arena, path, &target));
-  if (!target || (exists && !S_ISREG(old.st_mode))) return write_through(path, contents);
+  if (!target || (old && !S_ISREG(old->st_mode))) return write_through(path, contents);
 
   uint64_t unique = 0;
   if (getrandom(&unique, sizeof unique, 0) < 0) return error_errno("cannot name a temporary file");
@@ -78,7 +78,23 @@ struct error *file_replace(const char *path, struct bytes contents, bool durable
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);
-  struct error *err = write_and_rename(temporary, target, exists ? &old : NULL, contents, durable);
+  struct error *err = write_and_rename(temporary, target, old, contents, durable);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   return err;
+}
+
+struct error *file_replace(const char *path, struct bytes contents, bool durable) {
+  struct stat old;
+  return write_file(path, stat(path, &old) == 0 ? &old : NULL, contents, durable);
+}
+
+struct error *file_keep_copy(const char *original, const char *path, struct bytes contents) {
+  struct stat status;
+  if (lstat(path, &status) == 0) {
+    CLEANUP(mapped_file_close) struct mapped_file earlier = {0};
+    TRY(mapped_file_open(path, &earlier));
+    return bytes_equal(earlier.bytes, contents) ? NULL : error_new("exists, with other contents");
+  }
+  if (stat(original, &status) != 0) return error_errno("cannot copy");
+  return write_file(path, &status, contents, true);
 }

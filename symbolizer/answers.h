@@ -7,6 +7,10 @@
 #include "symbolizer/search/binary.h"
 #include "symbolizer/symbols/demangle.h"
 
+struct book_name {
+  const char *raw, *shown;
+};
+
 // Set either `binary` or `source`, and `style`; zero the rest.
 struct answer_book {
   struct binary *binary;
@@ -15,7 +19,7 @@ struct answer_book {
 
   VEC(uint64_t) wanted;
   VEC(struct answer) answers;
-  VEC(struct book_name { const char *raw, *shown; }) names;
+  VEC(struct book_name) names;
   struct hash_index by_address, by_name;
   struct arena arena;
 };

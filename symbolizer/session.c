@@ -1,8 +1,6 @@
 #include "symbolizer/session.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/limits.h"
 #include "base/parallel.h"
@@ -22,18 +20,9 @@ enum profix_content profix_recognize(const void *prefix, size_t size) {
   return profile_recognize(data) ? PROFIX_PROFILE : PROFIX_OTHER;
 }
 
-// These files are read and not mapped, since they may be pipes or lie in /proc.
-static struct error *read_named_file(const char *path, struct buffer *ret) {
-  const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-  if (fd < 0) return error_errno("cannot open");
-  struct error *err = file_read_all(fd, LIMIT_PROFILE_BYTES, ret);
-  close(fd);
-  return err;
-}
-
 static struct error *load_maps(struct profix *session, const char *path) {
   CLEANUP(buffer_deinit) struct buffer text = {0};
-  TRY(read_named_file(path, &text));
+  TRY(file_read(path, LIMIT_PROFILE_BYTES, &text));
   TRY(memory_map_parse(buffer_bytes(&text), &session->maps));
   session->layout.maps = &session->maps;
   return NULL;
@@ -43,7 +32,7 @@ static struct error *load_symbol_list(struct profix *session, enum fallback whic
                                       struct error *(*open_list)(struct bytes, struct source **)) {
   if (!path) return NULL;
   struct buffer *text = &session->symbol_lists[which];
-  struct error *err = read_named_file(path, text);
+  struct error *err = file_read(path, LIMIT_PROFILE_BYTES, text);
   if (!err) err = open_list(buffer_bytes(text), &session->fallbacks[which].source);
   return error_wrap(err, "%s", path);
 }

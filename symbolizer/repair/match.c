@@ -67,11 +67,16 @@ static struct error *list_subjects(struct matcher *m, struct subject *subjects) 
   return NULL;
 }
 
+struct start {
+  uint64_t address;
+  uint32_t mapping;
+};
+
 // A mapping with no locations still shows where its file lay, which matters if stray locations lie
 // next to it: its writer may have recorded only one segment, or the code was moved to huge pages.
 static struct error *mark_neighbours_of_strays(const struct matcher *m, bool *wanted) {
   const struct profile *profile = m->layout->profile;
-  CLEANUP(vec_deinit) VEC(struct start { uint64_t address; uint32_t mapping; }) starts = {0};
+  CLEANUP(vec_deinit) VEC(struct start) starts = {0};
   for (uint32_t i = 0; i < profile->mappings.count; i++) {
     const struct mapping *mapping = &profile->mappings.items[i];
     if (!mapping_is_fake(mapping) && !mapping_is_anonymous(profile, mapping))

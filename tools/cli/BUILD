@@ -1,0 +1,36 @@
+load("//tools/build:defs.bzl", "profix_library")
+
+profix_library(
+    name = "options",
+    srcs = [
+        "help.c",
+        "options.c",
+    ],
+    hdrs = [
+        "help.h",
+        "options.h",
+    ],
+    visibility = ["//tools:__subpackages__"],
+    deps = ["//base"],
+)
+
+profix_library(
+    name = "main",
+    srcs = glob(
+        [
+            "*.c",
+            "*.h",
+        ],
+        exclude = [
+            "help.*",
+            "options.*",
+        ],
+    ),
+    visibility = ["//:__pkg__"],
+    deps = [
+        ":options",
+        "//base",
+        "//symbolizer:profix",
+        "@system//:jansson",
+    ],
+)

@@ -1,0 +1,14 @@
+// Prints --help.
+#ifndef TOOLS_CLI_HELP_H
+#define TOOLS_CLI_HELP_H
+
+#include "base/buffer.h"
+#include "tools/cli/options.h"
+
+// The default command's help lists the other commands too.
+void help_write(enum command command, struct buffer *ret);
+
+// Appends the option as people type it: "-o, --output PATH".
+void help_write_option_term(const struct option_spec *option, struct buffer *ret);
+
+#endif

@@ -1,0 +1,130 @@
+#include "tools/cli/options.h"
+
+enum {
+  SYMBOLIZE = 1 << COMMAND_SYMBOLIZE,
+  CONVERT = 1 << COMMAND_CONVERT,
+  CHECK = 1 << COMMAND_CHECK,
+  LOOKUP = 1 << COMMAND_LOOKUP,
+  // check takes all that symbolize does, so that putting the word before a command previews it.
+  MAIN = SYMBOLIZE | CHECK,
+  PROFILES = MAIN | CONVERT,
+  SEARCHING = MAIN | LOOKUP,
+  ALL = PROFILES | LOOKUP,
+};
+
+const char program_summary[] = "symbolize and repair pprof profiles offline";
+
+const char program_description[] =
+    "Given a profile from any host and the binaries that ran, profix works out where each binary "
+    "was loaded, fills in functions, files, lines and inlined calls, and writes a profile.proto "
+    "that any viewer opens without the binaries. Options and operands come in any order. An "
+    "operand is a binary or a profile by its content, and - is standard input. In a folder, files "
+    "that are not profiles and profix's own outputs are passed over.";
+
+const struct command_spec command_specs[COMMAND_COUNT] = {
+    [COMMAND_SYMBOLIZE] = {"symbolize", "[OPTIONS] [BINARY...] PROFILE|DIR...",
+                           "Name the addresses in profiles. This is the default command."},
+    [COMMAND_CONVERT] = {"convert", "[OPTIONS] PROFILE|DIR...",
+                         "Turn legacy profiles into profile.proto. Opens no binary."},
+    [COMMAND_CHECK] = {"check", "[OPTIONS] [BINARY...] PROFILE|DIR...",
+                       "Say what symbolize would do, and why. Writes no profile."},
+    [COMMAND_LOOKUP] = {"lookup", "[-a] [-f] [-i] [-C] -e BINARY [ADDRESS...]",
+                        "Answer as addr2line does, for every format. Without addresses, reads "
+                        "them from standard input."},
+};
+
+const struct option_spec option_specs[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"output", 'o', "PATH", PROFILES,
+                       .help = "A file; - for standard output; or a folder (existing, or ending in "
+                               "/) that gets NAME.pb.gz for each input, under its path within its "
+                               "DIR. The default is NAME.sym.pb.gz beside the input. NAME is the "
+                               "input's name less .gz and .pb."},
+    [OPTION_IN_PLACE] = {"in-place", 'i', NULL, PROFILES,
+                         .help = "Replace each input; otherwise none is ever overwritten. A legacy, "
+                                 "truncated or concatenated original is kept as FILE.orig."},
+    [OPTION_FORMAT] = {"format", 0, "pprof|folded", PROFILES,
+                       .help = "Folded stacks are for flamegraph.pl, inferno and speedscope. Their "
+                               "files end in .folded."},
+    [OPTION_BINARY] = {"binary", 'b', "FILE", SEARCHING,
+                       .help = "A binary, debug file or dSYM, matched to mappings by ID, then by "
+                               "name, then by fit. Repeatable."},
+    [OPTION_PATH] = {"path", 'p', "DIR", SEARCHING,
+                     .help = "Search this folder for binaries and debug files. Repeatable."},
+    [OPTION_SYSROOT] = {"sysroot", 0, "DIR", SEARCHING,
+                        .help = "The profiled host's root. Recorded paths and usr/lib/debug are "
+                                "looked up only there."},
+    [OPTION_ARCH] = {"arch", 0, "NAME", SEARCHING,
+                     .help = "The slice of a fat Mach-O file, where neither UUID nor fit decides."},
+    [OPTION_PERF_MAP] = {"perf-map", 0, "FILE", MAIN,
+                         .help = "Name generated code from a JIT's perf-PID.map."},
+    [OPTION_KALLSYMS] = {"kallsyms", 0, "FILE", MAIN,
+                         .help = "Name kernel code from a copy of /proc/kallsyms."},
+    [OPTION_DEBUGINFOD] = {"debuginfod", 0, NULL, SEARCHING,
+                           .help = "Download what is missing from the servers in DEBUGINFOD_URLS."},
+    [OPTION_SYMBOLZ] = {"symbolz", 0, "URL", MAIN,
+                        .help = "Ask a running program's /debug/pprof/symbol for the addresses that "
+                                "are still unnamed."},
+    [OPTION_MAPS] = {"maps", 0, "FILE", PROFILES,
+                     .help = "A saved memory map of the process, for a profile that lacks mappings. "
+                             "Its form is recognized by content."},
+    [OPTION_LOAD_ADDRESS] = {"load-address", 0, "[NAME=]ADDR", MAIN,
+                             .help = "Where the image NAME, or else the main program, began, in hex "
+                                     "as for atos -l. Repeatable."},
+    [OPTION_NO_VERIFY] = {"no-verify", 0, NULL, MAIN,
+                          .help = "Use a binary even if it fails the identity checks."},
+    [OPTION_FORCE] = {"force", 0, NULL, MAIN,
+                      .help = "Replace names that the profile already has."},
+    [OPTION_REBASE] = {"rebase", 0, NULL, MAIN,
+                       .help = "Rewrite addresses and mappings to link-time addresses, so that runs "
+                               "line up with each other and with objdump."},
+    [OPTION_FINAL] = {"final", 0, NULL, PROFILES,
+                      .help = "Name what is still unknown like libfoo.so+0x1a2b and flag every "
+                              "mapping, for viewers that must not try again."},
+    [OPTION_DEMANGLE] = {"demangle", 0, "short|templates|full|none", PROFILES,
+                         .help = "How C++ and Rust names are shown, as in pprof. The default is "
+                                 "short. system_name always keeps the raw name."},
+    [OPTION_SAMPLE_INDEX] = {"sample-index", 0, "NAME|N", PROFILES,
+                             .help = "The value that folded stacks and the shares use. The default "
+                                     "is the profile's own, or else the last."},
+    [OPTION_STRICT] = {"strict", 0, "PERCENT", PROFILES, .optional = true,
+                       .help = "Exit with 3 if less than this share (default 100) of any profile's "
+                               "frames, by sample weight, is named."},
+    [OPTION_REPORT] = {"report", 0, "FILE", PROFILES,
+                       .help = "Write the report on each mapping as JSON; - is standard output."},
+    [OPTION_JOBS] = {"jobs", 'j', "N", ALL,
+                     .help = "Threads to use. The default is the number of cores allowed."},
+    [OPTION_CACHE] = {"cache", 0, "DIR", SEARCHING,
+                      .help = "Keep an index of each binary's DWARF here, to make later runs fast."},
+    [OPTION_SHARD] = {"shard", 0, "I/N", PROFILES,
+                      .help = "Take only share I of N of the inputs, counting from 1. An input's "
+                              "share depends only on its name."},
+    [OPTION_QUIET] = {"quiet", 'q', NULL, ALL, .help = "Print only errors."},
+    [OPTION_VERBOSE] = {"verbose", 'v', NULL, PROFILES,
+                        .help = "Explain each mapping in full, as check does."},
+    [OPTION_HELP] = {"help", 'h', NULL, ALL, .help = "Print the help for a command."},
+    [OPTION_VERSION] = {"version", 0, NULL, ALL, .help = "Print the version."},
+    [OPTION_EXE] = {"exe", 'e', "BINARY", LOOKUP, .help = "The binary to look in."},
+    [OPTION_ADDRESSES] = {"addresses", 'a', NULL, LOOKUP,
+                          .help = "Print each address before its answer."},
+    [OPTION_FUNCTIONS] = {"functions", 'f', NULL, LOOKUP, .help = "Print function names."},
+    [OPTION_INLINES] = {"inlines", 'i', NULL, LOOKUP,
+                        .help = "Print the callers of inlined functions too."},
+    [OPTION_DEMANGLE_NAMES] = {"demangle", 'C', NULL, LOOKUP, .help = "Demangle function names."},
+    [OPTION_BASENAMES] = {"basenames", 's', NULL, LOOKUP,
+                          .help = "Print file names without their folders."},
+};
+
+const struct term_spec environment_specs[ENVIRONMENT_COUNT] = {
+    {"PPROF_BINARY_PATH", "Folders, separated by colons, to search after those of --path."},
+    {"PROFIX_CACHE", "The default for --cache."},
+    {"DEBUGINFOD_URLS", "The servers for --debuginfod. Without that option they are not asked."},
+};
+
+const struct term_spec exit_status_specs[EXIT_STATUS_COUNT] = {
+    [EXIT_WRITTEN] = {"0", "Everything was written. A missing or refused library is only a warning."},
+    [EXIT_FAILED] = {"1",
+                     "An input failed, or none of the named binaries fits it. Nothing was written "
+                     "for it; the others were."},
+    [EXIT_USAGE] = {"2", "The command line is wrong. Nothing was written."},
+    [EXIT_NOT_STRICT] = {"3", "Everything was written, but --strict was not met."},
+};

@@ -1,0 +1,80 @@
+// The command line as data: the one source of the parser, --help, the manual and the completions.
+#ifndef TOOLS_CLI_OPTIONS_H
+#define TOOLS_CLI_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum command { COMMAND_SYMBOLIZE, COMMAND_CONVERT, COMMAND_CHECK, COMMAND_LOOKUP, COMMAND_COUNT };
+
+struct command_spec {
+  const char *name, *operands, *help;
+};
+
+enum option_id {
+  OPTION_OUTPUT,
+  OPTION_IN_PLACE,
+  OPTION_FORMAT,
+  OPTION_BINARY,
+  OPTION_PATH,
+  OPTION_SYSROOT,
+  OPTION_ARCH,
+  OPTION_PERF_MAP,
+  OPTION_KALLSYMS,
+  OPTION_DEBUGINFOD,
+  OPTION_SYMBOLZ,
+  OPTION_MAPS,
+  OPTION_LOAD_ADDRESS,
+  OPTION_NO_VERIFY,
+  OPTION_FORCE,
+  OPTION_REBASE,
+  OPTION_FINAL,
+  OPTION_DEMANGLE,
+  OPTION_SAMPLE_INDEX,
+  OPTION_STRICT,
+  OPTION_REPORT,
+  OPTION_JOBS,
+  OPTION_CACHE,
+  OPTION_SHARD,
+  OPTION_QUIET,
+  OPTION_VERBOSE,
+  OPTION_HELP,
+  OPTION_VERSION,
+  OPTION_EXE,
+  OPTION_ADDRESSES,
+  OPTION_FUNCTIONS,
+  OPTION_INLINES,
+  OPTION_DEMANGLE_NAMES,
+  OPTION_BASENAMES,
+  OPTION_COUNT,
+};
+
+struct option_spec {
+  const char *name;
+  char letter;           // 0 if it has none.
+  const char *argument;  // NULL if it takes none. Choices are written "a|b".
+  uint32_t commands;     // A bit for each command that takes it.
+  const char *help;
+  bool optional;  // The argument may be left out, and is otherwise given with "=".
+};
+
+struct term_spec {
+  const char *term, *help;
+};
+
+enum exit_status { EXIT_WRITTEN, EXIT_FAILED, EXIT_USAGE, EXIT_NOT_STRICT, EXIT_STATUS_COUNT };
+enum { ENVIRONMENT_COUNT = 3 };
+
+extern const char program_summary[];
+extern const char program_description[];
+extern const struct command_spec command_specs[COMMAND_COUNT];
+extern const struct option_spec option_specs[OPTION_COUNT];
+extern const struct term_spec environment_specs[ENVIRONMENT_COUNT];
+extern const struct term_spec exit_status_specs[EXIT_STATUS_COUNT];
+
+static inline bool option_applies(const struct option_spec *option, enum command command) {
+  return (option->commands & 1U << command) != 0;
+}
+
+#endif

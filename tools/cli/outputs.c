@@ -1,0 +1,153 @@
+#include "tools/cli/outputs.h"
+
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/replace.h"
+#include "tools/cli/console.h"
+
+// A path that the run reads or writes.
+struct claim {
+  const char *canonical, *path;
+  const char *writer;  // What would be written there; NULL if it is read.
+  size_t order;
+};
+
+struct claims {
+  VEC(struct claim) list;
+};
+
+bool output_is_folder(const struct request *request) {
+  const char *output = request->output;
+  return output && !is_standard_stream(output) &&
+         (string_ends_with(output, "/") || file_is_folder(output));
+}
+
+// The length of `path` less a final .gz, then .pb.
+static int stem_length(const char *path) {
+  static const char *const endings[] = {".pb.gz", ".gz", ".pb"};
+  for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+    if (string_ends_with(path, endings[i])) return (int)(strlen(path) - strlen(endings[i]));
+  return (int)strlen(path);
+}
+
+static const char *choose_output(struct request *request, const struct input *input, bool in_folder) {
+  struct arena *arena = &request->arena;
+  const char *ending = request->options.format == PROFIX_FOLDED ? ".folded" : ".pb.gz";
+  if (request->given[OPTION_IN_PLACE]) return input->path;
+  if (in_folder) {
+    const char *name = arena_printf(arena, "%.*s%s", stem_length(input->name), input->name, ending);
+    return name ? path_join(arena, request->output, name) : NULL;
+  }
+  if (request->output) return request->output;
+  if (input->is_stream) return STANDARD_STREAM;
+  return arena_printf(arena, "%.*s" OUTPUT_MARK "%s", stem_length(input->path), input->path, ending);
+}
+
+// One spelling for each file, also for one that is still to be made.
+static const char *canonical_path(struct arena *arena, const char *path) {
+  char *existing = arena_strdup(arena, path);
+  if (!existing) return NULL;
+  char resolved[PATH_MAX];
+  if (realpath(path, resolved)) return arena_strdup(arena, resolved);
+  for (char *slash = NULL; (slash = strrchr(existing, '/')) != NULL;) {
+    *slash = '\0';
+    if (realpath(slash == existing ? "/" : existing, resolved))
+      return path_join(arena, resolved, path + (slash - existing));
+  }
+  return realpath(".", resolved) ? path_join(arena, resolved, path) : path;
+}
+
+static struct error *add_claim(struct request *request, struct claims *claims, const char *path,
+                               const char *writer) {
+  if (!path || (!writer && is_standard_stream(path))) return NULL;
+  const char *canonical = is_standard_stream(path) ? path : canonical_path(&request->arena, path);
+  if (!canonical) return error_no_memory();
+  return VEC_PUSH(&claims->list, (struct claim){canonical, path, writer, claims->list.count});
+}
+
+static int compare_claims(const void *left, const void *right) {
+  const struct claim *a = left, *b = right;
+  const int by_path = strcmp(a->canonical, b->canonical);
+  return by_path ? by_path : COMPARE(a->order, b->order);
+}
+
+static struct error *check_claims(struct claims *claims) {
+  VEC_SORT(&claims->list, compare_claims);
+  for (size_t i = 1; i < claims->list.count; i++) {
+    const struct claim *a = &claims->list.items[i - 1], *b = a + 1;
+    if (strcmp(a->canonical, b->canonical) != 0) continue;
+    if (a->writer && b->writer)
+      return error_new("%s and %s would both be written to %s", a->writer, b->writer,
+                       is_standard_stream(b->path) ? "standard output" : b->path);
+    if (a->writer || b->writer)
+      return error_new("%s would be overwritten, and is an input; -i replaces profiles",
+                       a->writer ? b->path : a->path);
+  }
+  return NULL;
+}
+
+static bool is_terminal(const char *path) {
+  if (is_standard_stream(path)) return isatty(STDOUT_FILENO);
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISCHR(status.st_mode)) return false;
+  const int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+  const bool terminal = fd >= 0 && isatty(fd);
+  if (fd >= 0) close(fd);
+  return terminal;
+}
+
+static struct error *plan_input(struct request *request, struct input *input, bool in_folder,
+                                struct claims *claims) {
+  const bool in_place = request->given[OPTION_IN_PLACE];
+  const bool writes = request->command != COMMAND_CHECK && !input->is_bad;
+  if (!in_place || !writes) TRY(add_claim(request, claims, input->path, NULL));
+  if (!writes) return NULL;
+  if (in_place && input->is_stream) return error_new("-i cannot replace %s: it is no file", input->path);
+  input->output = choose_output(request, input, in_folder);
+  if (!input->output) return error_no_memory();
+  if (request->options.format == PROFIX_PPROF && !in_folder && is_terminal(input->output))
+    return error_new("will not write a binary profile to a terminal; give -o FILE or --format folded");
+  return add_claim(request, claims, input->output, input->path);
+}
+
+static void claims_deinit(struct claims *claims) { vec_deinit(&claims->list); }
+
+struct error *outputs_plan(struct request *request, struct inputs *inputs) {
+  CLEANUP(claims_deinit) struct claims claims = {0};
+  const bool in_folder = output_is_folder(request);
+  VEC_EACH(input, &inputs->list) TRY(plan_input(request, input, in_folder, &claims));
+  TRY(add_claim(request, &claims, request->report, "the report"));
+  VEC_EACH(binary, &request->binaries) TRY(add_claim(request, &claims, *binary, NULL));
+  TRY(add_claim(request, &claims, request->options.maps, NULL));
+  TRY(add_claim(request, &claims, request->options.perf_map, NULL));
+  TRY(add_claim(request, &claims, request->options.kallsyms, NULL));
+  return check_claims(&claims);
+}
+
+struct error *output_write_bytes(const char *path, struct bytes contents, bool durable) {
+  if (is_standard_stream(path)) return console_output(contents);
+  return error_wrap(file_replace(path, contents, durable), "%s", path);
+}
+
+struct error *output_write(const struct request *request, const struct input *input,
+                           const struct profix_job *job) {
+  CLEANUP(arena_deinit) struct arena arena = {0};
+  const bool in_place = request->given[OPTION_IN_PLACE];
+  if (in_place && job->irreversible) {
+    const char *original = arena_printf(&arena, "%s" ORIGINAL_SUFFIX, input->path);
+    if (!original) return error_no_memory();
+    TRY(error_wrap(file_keep_copy(input->path, original, (struct bytes){job->input, job->input_size}),
+                   "%s", original));
+  }
+  if (output_is_folder(request)) {
+    const char *folder = path_folder(&arena, input->output);
+    TRY(folder ? file_make_folders(folder) : error_no_memory());
+  }
+  return output_write_bytes(input->output, (struct bytes){job->output, job->output_size}, in_place);
+}

@@ -1,0 +1,32 @@
+// What the command line asks for.
+#ifndef TOOLS_CLI_REQUEST_H
+#define TOOLS_CLI_REQUEST_H
+
+#include "base/arena.h"
+#include "base/vec.h"
+#include "symbolizer/profix.h"
+#include "tools/cli/options.h"
+
+struct request {
+  enum command command;
+  bool given[OPTION_COUNT];
+  struct profix_options options;  // Without its lists, which request_options adds.
+  VEC(const char *) operands, binaries, paths;
+  VEC(struct profix_load_address) load_addresses;
+  const char *output, *report;
+  double strict_percent;
+  uint64_t shard, shard_count;
+  struct arena arena;
+};
+
+// Fills the zeroed `*ret` from the arguments and the environment. An error is one of usage.
+MUST_CHECK struct error *request_parse(int argc, char **argv, struct request *ret);
+void request_deinit(struct request *request);
+
+// Valid until the request's lists change.
+struct profix_options request_options(const struct request *request);
+
+// Reads a whole word as a hexadecimal number, with or without 0x.
+bool parse_address(const char *text, uint64_t *ret);
+
+#endif

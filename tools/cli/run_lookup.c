@@ -1,0 +1,144 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+
+enum {
+  READ_SIZE = 64 << 10,
+  FLUSH_SIZE = 64 << 10,
+  LARGEST_BATCH_BYTES = 16 << 20,
+  // A program that writes a long list pauses when the pipe is full; one that waits for each answer
+  // never fills it. So only a large batch is worth waiting a moment for more.
+  STREAMING_BYTES = 4 << 10,
+  STREAMING_PAUSE_MS = 10,
+};
+
+struct lookup_run {
+  const struct request *request;
+  struct profix *session;
+  int address_digits;
+  VEC(uint64_t) addresses;
+  struct buffer input, output;
+  struct error *write_error;
+};
+
+static void lookup_run_deinit(struct lookup_run *run) {
+  profix_close(run->session);
+  vec_deinit(&run->addresses);
+  buffer_deinit(&run->input);
+  buffer_deinit(&run->output);
+  error_free(run->write_error);
+}
+
+static void flush(struct lookup_run *run) {
+  if (!run->write_error) run->write_error = buffer_check(&run->output);
+  if (!run->write_error) run->write_error = console_output(buffer_bytes(&run->output));
+  run->output.size = 0;
+}
+
+static void print_frame(struct lookup_run *run, const struct profix_frame *frame) {
+  const bool *given = run->request->given;
+  if (given[OPTION_FUNCTIONS]) {
+    buffer_append_printable(&run->output, frame->name);
+    buffer_append(&run->output, "\n", 1);
+  }
+  const char *file = frame->file ? frame->file : "??";
+  buffer_append_printable(&run->output, given[OPTION_BASENAMES] ? path_base_name(file) : file);
+  if (frame->line) {
+    buffer_printf(&run->output, ":%" PRIu32 "\n", frame->line);
+  } else {
+    buffer_append_string(&run->output, ":?\n");
+  }
+}
+
+static void print_answer(void *context, size_t index, const struct profix_frame *frames, size_t count) {
+  struct lookup_run *run = context;
+  const bool *given = run->request->given;
+  if (given[OPTION_ADDRESSES])
+    buffer_printf(&run->output, "0x%0*" PRIx64 "\n", run->address_digits, run->addresses.items[index]);
+  if (count == 0) buffer_append_string(&run->output, given[OPTION_FUNCTIONS] ? "??\n??:0\n" : "??:0\n");
+  for (size_t i = 0; i < count && (i == 0 || given[OPTION_INLINES]); i++) print_frame(run, &frames[i]);
+  if (run->output.size >= FLUSH_SIZE) flush(run);
+}
+
+static bool answer_all(struct lookup_run *run) {
+  if (console_library_failed(profix_lookup(run->session, run->addresses.items, run->addresses.count,
+                                           print_answer, run)))
+    return false;
+  run->addresses.count = 0;
+  flush(run);
+  if (run->write_error) console_say("%s", error_message(run->write_error));
+  return !run->write_error;
+}
+
+// As in addr2line, every line gets an answer: what is no address is looked up as 0. Callers use
+// that to find the end of an inline chain.
+static struct error *add_line(struct lookup_run *run, char *line) {
+  if (string_starts_with(line, "\xef\xbb\xbf")) line += 3;
+  line += strspn(line, " \t");
+  line[strcspn(line, " \t\r")] = '\0';
+  uint64_t address = 0;
+  return VEC_PUSH(&run->addresses, parse_address(line, &address) ? address : 0);
+}
+
+// Takes the whole lines out of the input; at its end, also an unfinished one.
+static struct error *take_lines(struct lookup_run *run, bool ended) {
+  struct buffer *input = &run->input;
+  if (input->size == 0) return NULL;
+  if (ended && input->data[input->size - 1] != '\n') buffer_append(input, "\n", 1);
+  TRY(buffer_check(input));
+  uint8_t *line = input->data;
+  const uint8_t *end = line + input->size;
+  for (uint8_t *newline = NULL; (newline = memchr(line, '\n', (size_t)(end - line))) != NULL; line = newline + 1) {
+    *newline = '\0';
+    TRY(add_line(run, (char *)line));
+  }
+  input->size = (size_t)(end - line);
+  memmove(input->data, line, input->size);
+  return input->size < LARGEST_BATCH_BYTES ? NULL : error_new("standard input: a line is too long");
+}
+
+// Waits for input, and then takes all that is waiting.
+static struct error *read_waiting(struct buffer *input, bool *ended) {
+  struct pollfd waiting = {.fd = STDIN_FILENO, .events = POLLIN};
+  do {
+    uint8_t *room = buffer_reserve(input, READ_SIZE);
+    if (!room) return error_no_memory();
+    const ssize_t count = read(STDIN_FILENO, room, READ_SIZE);
+    if (count < 0 && errno != EINTR) return error_errno("cannot read standard input");
+    if (count > 0) input->size += (size_t)count;
+    *ended = count == 0;
+  } while (!*ended && input->size < LARGEST_BATCH_BYTES &&
+           poll(&waiting, 1, input->size >= STREAMING_BYTES ? STREAMING_PAUSE_MS : 0) > 0);
+  return NULL;
+}
+
+static enum exit_status answer_standard_input(struct lookup_run *run) {
+  for (bool ended = false; !ended;) {
+    if (console_failed(read_waiting(&run->input, &ended)) || console_failed(take_lines(run, ended)) ||
+        !answer_all(run))
+      return EXIT_FAILED;
+  }
+  return EXIT_WRITTEN;
+}
+
+enum exit_status run_lookup(const struct request *request) {
+  CLEANUP(lookup_run_deinit) struct lookup_run run = {.request = request};
+  VEC_EACH(operand, &request->operands) {
+    uint64_t address = 0;
+    if (!parse_address(*operand, &address)) {
+      console_say("\"%s\" is not a hexadecimal address", *operand);
+      return EXIT_USAGE;
+    }
+    if (console_failed(VEC_PUSH(&run.addresses, address))) return EXIT_FAILED;
+  }
+  const struct profix_options options = request_options(request);
+  if (console_library_failed(profix_open(&options, &run.session))) return EXIT_FAILED;
+  run.address_digits = 2 * (int)profix_address_size(run.session);
+  if (!answer_all(&run)) return EXIT_FAILED;
+  return request->operands.count > 0 ? EXIT_WRITTEN : answer_standard_input(&run);
+}
