@@ -12,7 +12,9 @@ struct error {
 
 static const struct error no_memory = {"out of memory"};
 
-struct error *error_no_memory(void) { return (struct error *)&no_memory; }
+struct error *error_no_memory(void) {
+  return (struct error *)&no_memory;
+}
 
 static struct error *error_format(const char *cause, const char *format, va_list args) {
   char *text = NULL;

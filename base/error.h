@@ -24,14 +24,14 @@ MUST_CHECK PRINTF_LIKE(2) struct error *error_wrap(struct error *cause, const ch
 // Valid until the error is freed.
 const char *error_message(const struct error *err);
 
-void error_free(struct error *err);  // Accepts NULL.
+void error_free(struct error *err);    // Accepts NULL.
 void error_freep(struct error **err);  // For CLEANUP.
 
 // Returns from the enclosing function if `call` fails.
-#define TRY(call)                                \
-  do {                                           \
-    struct error *const try_error = (call);      \
-    if (try_error != NULL) return try_error;     \
+#define TRY(call)                            \
+  do {                                       \
+    struct error *const try_error = (call);  \
+    if (try_error != NULL) return try_error; \
   } while (0)
 
 #endif

@@ -11,7 +11,8 @@
 enum { READ_SIZE = 64 << 10 };
 
 static struct error *cannot_open(void) {
-  return errno == ENOENT || errno == ENOTDIR ? error_new("no such file") : error_errno("cannot open");
+  return errno == ENOENT || errno == ENOTDIR ? error_new("no such file")
+                                             : error_errno("cannot open");
 }
 
 static struct error *require_regular(const struct stat *status) {
@@ -26,8 +27,8 @@ static struct error *map_descriptor(int fd, struct mapped_file *ret) {
   const size_t size = (size_t)status.st_size;
   const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
   if (data == MAP_FAILED) return error_errno("cannot map");
-  *ret = (struct mapped_file){{data, size}, status.st_dev, status.st_ino, status.st_mtim.tv_sec,
-                              status.st_mtim.tv_nsec};
+  *ret = (struct mapped_file){
+      {data, size}, status.st_dev, status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
   return NULL;
 }
 
@@ -96,7 +97,8 @@ struct error *file_make_folders(const char *path) {
     end = strchrnul(end + 1, '/');
     const char separator = *end;
     *end = '\0';
-    if (mkdir(partial, 0777) != 0 && errno != EEXIST) err = error_errno("cannot create %s", partial);
+    if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+      err = error_errno("cannot create %s", partial);
     *end = separator;
   }
   free(partial);

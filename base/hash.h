@@ -21,7 +21,7 @@ struct hash_index {
   struct hash_slot {
     uint64_t key;
     uint32_t position_plus_one;
-  } *slots;
+  } * slots;
   size_t count, capacity;
 };
 
@@ -47,8 +47,8 @@ static inline uint32_t hash_index_find(const struct hash_index *index, uint64_t 
 }
 
 // Declares `position` as each position stored under `key` in turn.
-#define HASH_EACH(position, index, key)                                                    \
-  for (uint32_t hash_probes = 0, position = 0; /* NOLINT(bugprone-macro-parentheses) */    \
+#define HASH_EACH(position, index, key)                                                 \
+  for (uint32_t hash_probes = 0, position = 0; /* NOLINT(bugprone-macro-parentheses) */ \
        ((position) = hash_index_next((index), (key), &hash_probes)) != NOT_FOUND;)
 
 #endif

@@ -31,7 +31,8 @@ struct error *vec_resize(void *vec, size_t count, size_t item_size) {
   const size_t old_count = load(vec).count;
   if (count > old_count) TRY(vec_grow(vec, count - old_count, item_size));
   struct any_vec any = load(vec);
-  if (count > old_count) memset(any.items + old_count * item_size, 0, (count - old_count) * item_size);
+  if (count > old_count)
+    memset(any.items + old_count * item_size, 0, (count - old_count) * item_size);
   any.count = count;
   memcpy(vec, &any, sizeof any);
   return NULL;

@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "profix_library")
+load("//tools/build:defs.bzl", "profix_library", "protobuf_c_library")
 
 package(default_visibility = [
     "//proto:__subpackages__",
@@ -6,9 +6,52 @@ package(default_visibility = [
     "//tools:__subpackages__",
 ])
 
+protobuf_c_library(
+    name = "messages",
+    src = "profile.proto",
+    visibility = ["//visibility:private"],
+)
+
 profix_library(
     name = "profile",
     srcs = ["profile.c"],
     hdrs = ["profile.h"],
     deps = ["//base"],
+)
+
+profix_library(
+    name = "folded",
+    srcs = ["folded.c"],
+    hdrs = ["folded.h"],
+    deps = [
+        ":profile",
+        "//base",
+    ],
+)
+
+profix_library(
+    name = "io",
+    srcs = [
+        "decode.c",
+        "encode.c",
+        "gzip.c",
+        "io.c",
+        "merge.c",
+        "wire.c",
+    ],
+    hdrs = [
+        "codec.h",
+        "gzip.h",
+        "io.h",
+        "merge.h",
+        "wire.h",
+    ],
+    deps = [
+        ":messages",
+        ":profile",
+        "//base",
+        "//proto/legacy",
+        "@system//:deflate",
+        "@system//:zlib",
+    ],
 )

@@ -106,8 +106,8 @@ static struct mapping mapping(struct decoder *d, const Pprof__Mapping *in) {
 
 static struct function function(struct decoder *d, const Pprof__Function *in) {
   add_id(d, &d->functions, in->id, d->profile->functions.count);
-  return (struct function){string(d, in->name), string(d, in->system_name),
-                           string(d, in->filename), in->start_line, unknown(d, &in->base)};
+  return (struct function){string(d, in->name), string(d, in->system_name), string(d, in->filename),
+                           in->start_line, unknown(d, &in->base)};
 }
 
 static struct location location(struct decoder *d, const Pprof__Location *in) {
@@ -147,8 +147,9 @@ static struct sample sample(struct decoder *d, const Pprof__Sample *in) {
     out.stack[i] = require_id(d, &d->locations, in->location_id[i]);
   for (size_t i = 0; out.labels && i < out.label_count; i++) {
     const Pprof__Label *label = in->label[i];
-    out.labels[i] = (struct label){string(d, label->key), string(d, label->str),
-                                   string(d, label->num_unit), label->num, unknown(d, &label->base)};
+    out.labels[i] =
+        (struct label){string(d, label->key), string(d, label->str), string(d, label->num_unit),
+                       label->num, unknown(d, &label->base)};
   }
   return out;
 }
@@ -160,13 +161,13 @@ static struct bytes table_entry(struct decoder *d, ProtobufCBinaryData in) {
 }
 
 // Appends `convert(d, item)` to `vec` for each item of the repeated field `name`.
-#define DECODE_ALL(d, vec, in, name, convert)                          \
-  do {                                                                 \
-    fail((d), VEC_RESERVE(vec, (in)->n_##name));                       \
-    for (size_t i = 0; i < (in)->n_##name && !(d)->err; i++) {         \
-      (vec)->items[i] = convert((d), (in)->name[i]);                   \
-      (vec)->count++;                                                  \
-    }                                                                  \
+#define DECODE_ALL(d, vec, in, name, convert)                  \
+  do {                                                         \
+    fail((d), VEC_RESERVE(vec, (in)->n_##name));               \
+    for (size_t i = 0; i < (in)->n_##name && !(d)->err; i++) { \
+      (vec)->items[i] = convert((d), (in)->name[i]);           \
+      (vec)->count++;                                          \
+    }                                                          \
   } while (0)
 
 static void decode_records(struct decoder *d, const Pprof__Profile *in) {
@@ -201,7 +202,8 @@ struct error *profile_decode(struct bytes data, struct profile *profile) {
   const Pprof__Profile *in = pprof__profile__unpack(&allocator, data.size, data.data);
   if (!in) return d.err ? d.err : error_new("is damaged: a record cannot be decoded");
   if (in->n_string_table == 0) return error_new("is truncated or damaged: it has no string table");
-  if (in->string_table[0].len != 0) fail(&d, error_new("the string table does not start with \"\""));
+  if (in->string_table[0].len != 0)
+    fail(&d, error_new("the string table does not start with \"\""));
 
   decode_records(&d, in);
   profile->drop_frames = string(&d, in->drop_frames);

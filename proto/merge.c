@@ -118,8 +118,8 @@ static struct error *widen(struct profile *into, struct sample *sample, const ui
 static struct error *move_samples(struct merger *m, uint32_t first_location) {
   VEC_EACH(sample, &m->from->samples) {
     for (uint32_t i = 0; i < sample->depth; i++) sample->stack[i] += first_location;
-    for (struct label *label = sample->labels; label && label < sample->labels + sample->label_count;
-         label++) {
+    for (struct label *label = sample->labels;
+         label && label < sample->labels + sample->label_count; label++) {
       label->key = string(m, label->key);
       label->text = string(m, label->text);
       label->unit = string(m, label->unit);

@@ -62,9 +62,8 @@ string_id profile_intern_bytes(struct profile *profile, struct bytes text) {
   const uint64_t hash = hash_bytes(text);
   const uint32_t found = find_string(profile, text, hash);
   if (found != NOT_FOUND) return found;
-  return succeeded(profile, add_string(profile, text, hash))
-             ? (string_id)profile->strings.count - 1
-             : 0;
+  return succeeded(profile, add_string(profile, text, hash)) ? (string_id)profile->strings.count - 1
+                                                             : 0;
 }
 
 string_id profile_intern(struct profile *profile, const char *text) {

@@ -89,8 +89,8 @@ size_t wire_next_seam(struct bytes data, size_t after) {
     if (!seam && start > after && (seen & 1U << FIELD_STRING_TABLE)) {
       const bool repeats =
           field.known->label != PROTOBUF_C_LABEL_REPEATED && (seen & 1U << field.number);
-      const bool restarts = field.known == first || (previous->id >= FIELD_STRING_TABLE &&
-                                                     field.number < previous->id);
+      const bool restarts = field.known == first ||
+                            (previous->id >= FIELD_STRING_TABLE && field.number < previous->id);
       if (repeats || new_table || (restarts && field.known != previous)) seam = start;
     }
     // What follows a true seam has a string table of its own.

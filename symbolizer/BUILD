@@ -6,3 +6,34 @@ profix_library(
     visibility = ["//symbolizer:__subpackages__"],
     deps = ["//base"],
 )
+
+profix_library(
+    name = "profix",
+    srcs = glob(
+        [
+            "*.c",
+            "*.h",
+        ],
+        exclude = [
+            "*_test.c",
+            "*_fuzz.c",
+            "profix.h",
+            "source.h",
+        ],
+    ),
+    hdrs = ["profix.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":source",
+        "//base",
+        "//objfile",
+        "//proto:folded",
+        "//proto:io",
+        "//proto:profile",
+        "//symbolizer/remote",
+        "//symbolizer/repair",
+        "//symbolizer/search",
+        "//symbolizer/symbols",
+        "@system//:jansson",
+    ],
+)

@@ -33,7 +33,8 @@ static struct error *choose_depths(struct filler *f) {
   for (size_t i = 0; i < chains.count; i++) {
     const struct answer *answer = query_answer(&f->queries[i]);
     f->depths.items[i] = answer ? answer->frame_count : 0;
-    if (answer && answer->frame_count > 1 && answer->frames[1].stand_in) chains.items[i] = answer->frames;
+    if (answer && answer->frame_count > 1 && answer->frames[1].stand_in)
+      chains.items[i] = answer->frames;
     any |= chains.items[i] != NULL;
   }
   if (!any) return NULL;

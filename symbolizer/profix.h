@@ -77,9 +77,9 @@ struct profix_job {
   struct profix_error *error;  // If this is set, there is no output.
   void *output;                // Gzipped profile.proto, or folded stacks.
   size_t output_size;
-  char *report;         // A JSON object. NULL if the input could not be read.
-  double named_share;   // Of the frames, by sample weight. It is 1 only if all are named.
-  bool irreversible;    // The input was a legacy profile, cut short, or several in one.
+  char *report;        // A JSON object. NULL if the input could not be read.
+  double named_share;  // Of the frames, by sample weight. It is 1 only if all are named.
+  bool irreversible;   // The input was a legacy profile, cut short, or several in one.
 };
 
 // Does all the jobs, searching each binary once for all of them. One that fails spoils no other.
@@ -88,9 +88,9 @@ void profix_run(struct profix *session, struct profix_job *jobs, size_t count);
 void profix_job_release(struct profix_job *job);  // Frees the results.
 
 struct profix_frame {
-  const char *name;         // Demangled.
-  const char *system_name;  // The linker's.
-  const char *file;         // NULL if unknown.
+  const char *name;                   // Demangled.
+  const char *system_name;            // The linker's.
+  const char *file;                   // NULL if unknown.
   uint32_t line, column, start_line;  // 0 if unknown.
 };
 

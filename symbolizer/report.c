@@ -69,7 +69,8 @@ static void describe_search(struct writer *w, json_t *entry, const struct placem
   set(w, entry, "evidence", text(w, site->evidence));
   set(w, entry, "bias", binary ? hex(site->bias) : json_null());
   set(w, entry, "bias_from", text(w, site->basis));
-  const struct binary_history history = binary ? binary_history(binary) : (struct binary_history){0};
+  const struct binary_history history =
+      binary ? binary_history(binary) : (struct binary_history){0};
   json_t *tried = new_list(w, entry, "tried");
   append_attempts(w, tried, placement->attempts.items, placement->attempts.count);
   append_attempts(w, tried, history.attempts, history.attempt_count);
@@ -84,8 +85,8 @@ static json_t *describe_mapping(struct writer *w, const struct layout *layout,
                                 const struct mapping *mapping, const struct placement *placement,
                                 const struct tally *tally) {
   static const char *const source_names[SOURCE_KIND_COUNT] = {
-      [SOURCE_NONE] = "profile",      [SOURCE_PCLNTAB] = "pclntab",   [SOURCE_DWARF] = "DWARF",
-      [SOURCE_SYMBOLS] = "symbols",   [SOURCE_PERF_MAP] = "perf map", [SOURCE_KALLSYMS] = "kallsyms",
+      [SOURCE_NONE] = "profile",    [SOURCE_PCLNTAB] = "pclntab",   [SOURCE_DWARF] = "DWARF",
+      [SOURCE_SYMBOLS] = "symbols", [SOURCE_PERF_MAP] = "perf map", [SOURCE_KALLSYMS] = "kallsyms",
       [SOURCE_SYMBOLZ] = "symbolz",
   };
   const char *file = mapping ? profile_string(layout->profile, mapping->file) : NULL;
@@ -102,7 +103,8 @@ static json_t *describe_mapping(struct writer *w, const struct layout *layout,
   set(w, entry, "next_step", text(w, diagnosis.next_step));
   set(w, entry, "locations", count(tally->locations));
   set(w, entry, "named_locations", count(tally->named_locations));
-  set(w, entry, "weight_percent", percent(w->total_weight > 0 ? tally->weight / w->total_weight : 0));
+  set(w, entry, "weight_percent",
+      percent(w->total_weight > 0 ? tally->weight / w->total_weight : 0));
   set(w, entry, "named_percent", percent(tally_named_share(tally)));
   json_t *sources = new_list(w, entry, "sources");
   for (uint32_t kind = 0; kind < SOURCE_KIND_COUNT; kind++)
@@ -116,7 +118,8 @@ static void describe_part(struct writer *w, json_t *report, const struct part *p
   VEC_EACH(warning, &layout->profile->origin.warnings) {
     append(w, json_object_get(report, "warnings"), text(w, *warning));
   }
-  VEC_EACH(repair, &layout->repairs) append(w, json_object_get(report, "repairs"), text(w, *repair));
+  VEC_EACH(repair, &layout->repairs)
+  append(w, json_object_get(report, "repairs"), text(w, *repair));
   json_t *mappings = json_object_get(report, "mappings");
   for (size_t i = 0; i < part->tallies.of_mappings.count; i++) {
     const struct tally *tally = &part->tallies.of_mappings.items[i];

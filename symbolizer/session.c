@@ -122,7 +122,8 @@ void profix_close(struct profix *session) {
   free(session);
 }
 
-struct error *session_book(struct profix *session, struct binary *binary, struct answer_book **ret) {
+struct error *session_book(struct profix *session, struct binary *binary,
+                           struct answer_book **ret) {
   VEC_EACH(known, &session->books) {
     *ret = *known;
     if ((*known)->binary == binary) return NULL;

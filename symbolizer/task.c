@@ -96,8 +96,9 @@ struct error *task_report(struct profix *session, struct task *task) {
   VEC_EACH(part, &task->parts) fits |= layout_named_binary_fits(&part->layout, &path, &rejection);
   struct error *failure = NULL;
   if (!fits)
-    failure = error_new("no named binary fits it: %s: %s", path ? path : session->options.binaries[0],
-                        rejection ? rejection : "matches no sampled mapping by ID, name or fit");
+    failure =
+        error_new("no named binary fits it: %s: %s", path ? path : session->options.binaries[0],
+                  rejection ? rejection : "matches no sampled mapping by ID, name or fit");
   struct error *err = report_write(task->job->name, task->parts.items, task->parts.count, failure,
                                    &task->job->report);
   if (!err) return failure;

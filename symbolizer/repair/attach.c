@@ -110,8 +110,8 @@ static struct error *move_locations(struct layout *layout, const struct span_ind
     layout->addresses.items[i] = address;
     stripped += address != location->address;
     const bool has_mapping = location->mapping < inhabited.count;
-    if (address == 0 ||
-        (has_mapping && belongs_in(&profile->mappings.items[location->mapping], inhabited.items[location->mapping], address)))
+    if (address == 0 || (has_mapping && belongs_in(&profile->mappings.items[location->mapping],
+                                                   inhabited.items[location->mapping], address)))
       continue;
     const uint32_t holder = find_holder(index, address);
     if (holder == NO_MAPPING) continue;

@@ -6,10 +6,12 @@
 #include "objfile/bias.h"
 #include "symbolizer/repair/steps.h"
 
-static void correct_offset(struct layout *layout, struct mapping *mapping, const struct site *site) {
+static void correct_offset(struct layout *layout, struct mapping *mapping,
+                           const struct site *site) {
   const struct objfile_info *info = site_info(site);
   const char *file = profile_string(layout->profile, mapping->file);
-  if (info->format != OBJFILE_ELF || info->kind == OBJFILE_DEBUG || site->unbiased || file[0] == '[')
+  if (info->format != OBJFILE_ELF || info->kind == OBJFILE_DEBUG || site->unbiased ||
+      file[0] == '[')
     return;
   // A mapping is right if it agrees with any segment that it touches: it may span several.
   const uint64_t start = mapping->start - site->bias, limit = mapping->limit - site->bias;
@@ -22,9 +24,9 @@ static void correct_offset(struct layout *layout, struct mapping *mapping, const
   }
   if (!code || start + code->offset < code->address) return;
   const uint64_t offset = start - code->address + code->offset;
-  layout_note_repair(layout,
-                     layout_text(layout, "changed the file offset of %s from %#" PRIx64 " to %#" PRIx64,
-                                 path_base_name(file), mapping->offset, offset));
+  layout_note_repair(
+      layout, layout_text(layout, "changed the file offset of %s from %#" PRIx64 " to %#" PRIx64,
+                          path_base_name(file), mapping->offset, offset));
   mapping->offset = offset;
 }
 
@@ -100,7 +102,8 @@ bool layout_is_fileless(const struct layout *layout, uint32_t position) {
   // perf names the mapping of generated code after its symbol list.
   return mapping != NO_MAPPING &&
          string_ends_with(
-             profile_string(layout->profile, layout->profile->mappings.items[mapping].file), ".map");
+             profile_string(layout->profile, layout->profile->mappings.items[mapping].file),
+             ".map");
 }
 
 static bool lets_named_binary_fit(const struct placement *placement, struct candidates named,
@@ -139,7 +142,8 @@ void layout_rebase(struct layout *layout) {
     location->address = layout->addresses.items[i] - site->bias;
     struct loaded_range code;
     struct mapping *mapping = &profile->mappings.items[location->mapping];
-    if (site->unbiased && objfile_loaded_range(binary_file(site->binary), 0, location->address, &code)) {
+    if (site->unbiased &&
+        objfile_loaded_range(binary_file(site->binary), 0, location->address, &code)) {
       mapping->start = code.start;
       mapping->limit = code.limit;
       mapping->offset = code.offset;

@@ -43,7 +43,7 @@ struct load_address {
 };
 
 struct layout_options {
-  struct catalog *catalog;       // NULL to open no binary.
+  struct catalog *catalog;        // NULL to open no binary.
   const struct memory_map *maps;  // May be NULL.
   const struct load_address *load_addresses;
   size_t load_address_count;
@@ -57,7 +57,7 @@ struct layout {
   VEC(struct placement) placements;  // Of each mapping.
   struct placement unmapped;         // What was tried for the locations that have no true mapping.
   VEC(const char *) repairs;         // A sentence for each change to the profile.
-  VEC(bool) used_fakes;  // Which mappings are fake and had locations at the start.
+  VEC(bool) used_fakes;              // Which mappings are fake and had locations at the start.
   struct evidence *evidence;         // Collected on first use.
   struct arena arena;
   bool out_of_memory;

@@ -115,7 +115,8 @@ static struct error *list_images(struct matcher *m) {
     do {
       needed |= members[end].subject.count > 0 || wanted[members[end].subject.mapping];
       end++;
-    } while (end < m->members.count && !nameless && compare_images(&members[first], &members[end]) == 0);
+    } while (end < m->members.count && !nameless &&
+             compare_images(&members[first], &members[end]) == 0);
     if (needed) TRY(VEC_PUSH(&m->images, (struct image){&members[first], end - first}));
   }
   return NULL;
@@ -199,7 +200,8 @@ static void enter(struct matcher *m, const struct image *image, struct contest *
   }
   if (trial.outcome == OUTCOME_PLACED) {
     trial_compare_slices(&contest->best, &trial);
-    trial = (struct trial){OUTCOME_REFUSED, .rejection = "another file or slice fits at least as well"};
+    trial =
+        (struct trial){OUTCOME_REFUSED, .rejection = "another file or slice fits at least as well"};
   }
   note_for_all(m, image, candidate, &trial);
 }
@@ -254,7 +256,8 @@ static struct error *match_by_fit(struct matcher *m, const struct image *image) 
   struct contest contest = {0};
   for (size_t i = 0; sampled && i < named.count; i++) {
     const struct candidate *candidate = &named.items[i];
-    if (!candidate->binary || layout_uses(m->layout, candidate) || placement_tried(placement, candidate))
+    if (!candidate->binary || layout_uses(m->layout, candidate) ||
+        placement_tried(placement, candidate))
       continue;
     const bool as_main =
         is_main && objfile_info(binary_file(candidate->binary))->kind != OBJFILE_LIBRARY;

@@ -7,8 +7,8 @@
 #include "base/path.h"
 
 bool mapping_is_anonymous(const struct profile *profile, const struct mapping *mapping) {
-  static const char *const prefixes[] = {"/anon_hugepage", "//anon",     "[anon",
-                                         "[heap]",         "/memfd:",    "/dev/zero",
+  static const char *const prefixes[] = {"/anon_hugepage",  "//anon",    "[anon",
+                                         "[heap]",          "/memfd:",   "/dev/zero",
                                          "/dev/hugepages/", "/mnt/huge", "/SYSV"};
   if (mapping_is_fake(mapping)) return false;
   const char *file = profile_string(profile, mapping->file);
@@ -105,6 +105,6 @@ void layout_note_attempt(struct layout *layout, struct placement *placement,
     if (info->slice_count > 1) role = layout_text(layout, "%s, %s slice", role, info->arch);
   }
   placement->outcome = MAX_OF(placement->outcome, outcome);
-  remember_failure(layout, VEC_PUSH(&placement->attempts,
-                                    (struct attempt){candidate->path, role, rejection}));
+  remember_failure(
+      layout, VEC_PUSH(&placement->attempts, (struct attempt){candidate->path, role, rejection}));
 }

@@ -8,8 +8,7 @@ static bool same_site(const struct site *a, const struct site *b) {
   return a->binary == b->binary && a->bias == b->bias;
 }
 
-static void share_placement(struct layout *layout, uint32_t mapping,
-                                     const struct site *site) {
+static void share_placement(struct layout *layout, uint32_t mapping, const struct site *site) {
   const struct candidate used = {.path = site_info(site)->path, .binary = site->binary};
   struct placement *placement = &layout->placements.items[mapping];
   placement->site = *site;
@@ -78,9 +77,9 @@ static struct error *adopt_into_known_images(struct layout *layout, struct locat
     TRY(adopt(layout, site, like, strays, &count));
     if (count > 0)
       layout_note_repair(
-          layout, layout_text(layout, "attached %zu location%s to code of %s that no mapping named",
-                              count, plural(count),
-                              path_base_name(profile_string(layout->profile, like.file))));
+          layout,
+          layout_text(layout, "attached %zu location%s to code of %s that no mapping named", count,
+                      plural(count), path_base_name(profile_string(layout->profile, like.file))));
   }
   return NULL;
 }
@@ -175,8 +174,8 @@ static struct claimant *best_claimant(const struct layout *layout, struct claima
     if (!claimant->candidate || claimant->trial.outcome != OUTCOME_PLACED) continue;
     if (layout_uses(layout, claimant->candidate) ||
         overlaps_known_image(layout, &claimant->trial.site)) {
-      claimant->trial =
-          (struct trial){OUTCOME_REFUSED, .rejection = "another file or slice fits at least as well"};
+      claimant->trial = (struct trial){OUTCOME_REFUSED,
+                                       .rejection = "another file or slice fits at least as well"};
     } else if (!best || trial_is_better(&claimant->trial, &best->trial)) {
       best = claimant;
     }
@@ -198,10 +197,10 @@ static struct error *accept(struct layout *layout, struct claimants *claimants,
   if (!winner->like.file) winner->like.file = profile_intern(layout->profile, name);
   size_t count = 0;
   TRY(adopt(layout, *site, winner->like, strays, &count));
-  layout_note_repair(layout,
-                     layout_text(layout, "mapped %s at %#" PRIx64 " (%s) for %zu location%s: %s", name,
-                                 site_info(site)->extent.start + site->bias, site->basis, count,
-                                 plural(count), site->evidence));
+  layout_note_repair(
+      layout, layout_text(layout, "mapped %s at %#" PRIx64 " (%s) for %zu location%s: %s", name,
+                          site_info(site)->extent.start + site->bias, site->basis, count,
+                          plural(count), site->evidence));
   winner->candidate = NULL;
   return NULL;
 }
@@ -216,7 +215,8 @@ static struct error *place_claimants(struct layout *layout, struct location_set 
     VEC_EACH(claimant, &claimants.list) {
       if (!claimant->candidate || layout_uses(layout, claimant->candidate)) continue;
       if (first_round || claimant->trial.outcome == OUTCOME_AMBIGUOUS)
-        TRY(try_on_strays(layout, strays, claimant->candidate, claimant->is_main, &claimant->trial));
+        TRY(try_on_strays(layout, strays, claimant->candidate, claimant->is_main,
+                          &claimant->trial));
     }
     for (struct claimant *best = NULL; (best = best_claimant(layout, &claimants)) != NULL;)
       TRY(accept(layout, &claimants, best, strays));

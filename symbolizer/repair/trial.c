@@ -28,7 +28,9 @@ struct hearing {
 
 static struct hearing open_hearing(struct layout *layout, const struct candidate *candidate,
                                    const uint32_t *locations, size_t count, bool all_inside) {
-  return (struct hearing){layout, candidate, binary_file(candidate->binary),
+  return (struct hearing){layout,
+                          candidate,
+                          binary_file(candidate->binary),
                           {locations, count, all_inside, .distrust_names = layout->options->force}};
 }
 
@@ -198,8 +200,9 @@ static struct error *choose(struct hearing *h, const struct options *options, st
     bool confirmed = false;
     TRY(verify(h, options->items[i], &trial, &confirmed));
     // A file that is refuted where it fits exactly is another build, not one that lay elsewhere.
-    const bool eligible = i == 0 || confirmed ||
-                          (options->items[i].at.fit >= first->at.fit && trial.outcome > ret->outcome);
+    const bool eligible =
+        i == 0 || confirmed ||
+        (options->items[i].at.fit >= first->at.fit && trial.outcome > ret->outcome);
     if (eligible) *ret = trial;
     if (confirmed) return NULL;
     possible += trial.outcome == OUTCOME_PLACED;
@@ -214,10 +217,10 @@ struct error *try_on_mapping(struct layout *layout, const struct subject *subjec
                              const struct candidate *candidate, struct trial *ret) {
   const struct mapping *mapping = &layout->profile->mappings.items[subject->mapping];
   const bool has_own = subject->count > 0;
-  struct hearing h =
-      has_own ? open_hearing(layout, candidate, subject->locations, subject->count, true)
-              : open_hearing(layout, candidate, subject->strays->positions.items,
-                             subject->strays->positions.count, false);
+  struct hearing h = has_own
+                         ? open_hearing(layout, candidate, subject->locations, subject->count, true)
+                         : open_hearing(layout, candidate, subject->strays->positions.items,
+                                        subject->strays->positions.count, false);
   struct options options = {0};
   const struct load_address *given = layout_load_address(
       layout, profile_string(layout->profile, mapping->file), subject->mapping == 0);

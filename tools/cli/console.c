@@ -38,7 +38,8 @@ bool console_library_failed(struct profix_error *err) {
 }
 
 struct error *console_output(struct bytes bytes) {
-  return file_write_all(STDOUT_FILENO, bytes) ? NULL : error_errno("cannot write to standard output");
+  return file_write_all(STDOUT_FILENO, bytes) ? NULL
+                                              : error_errno("cannot write to standard output");
 }
 
 void console_show_progress(size_t done, size_t total) {

@@ -43,7 +43,8 @@ void help_write(enum command command, struct buffer *ret) {
     buffer_printf(ret, "       profix %s %s\n", command_specs[i].name, command_specs[i].operands);
   buffer_append_string(ret, "\n");
   wrap(overview ? program_description : spec->help, 0, 0, ret);
-  if (overview) buffer_append_string(ret, "\nCommands (profix COMMAND --help lists its options):\n");
+  if (overview)
+    buffer_append_string(ret, "\nCommands (profix COMMAND --help lists its options):\n");
   for (size_t i = 0; overview && i < COMMAND_COUNT; i++)
     write_entry(command_specs[i].name, command_specs[i].help, ret);
 

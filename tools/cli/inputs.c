@@ -60,8 +60,7 @@ static struct error *add_entry(struct request *request, const char *root, const 
   const char *path = arena_strdup(&request->arena, entry->fts_path);
   if (!path) return error_no_memory();
   const char *name = path + strlen(root);
-  return VEC_PUSH(&inputs->list,
-                  (struct input){path, name + strspn(name, "/"), .is_bad = is_bad});
+  return VEC_PUSH(&inputs->list, (struct input){path, name + strspn(name, "/"), .is_bad = is_bad});
 }
 
 static int compare_names(const FTSENT **a, const FTSENT **b) {
@@ -93,7 +92,8 @@ static struct error *add_operand(struct request *request, const char *path, stru
   } else if (stat(path, &status) != 0) {
     input.is_bad = true;
   } else if (S_ISDIR(status.st_mode)) {
-    if (is_dsym(path) && request->command != COMMAND_CONVERT) return VEC_PUSH(&request->binaries, path);
+    if (is_dsym(path) && request->command != COMMAND_CONVERT)
+      return VEC_PUSH(&request->binaries, path);
     return add_folder(request, path, inputs);
   } else if (S_ISREG(status.st_mode)) {
     const enum profix_content content = recognize(path);

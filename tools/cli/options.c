@@ -40,8 +40,9 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                                "DIR. The default is NAME.sym.pb.gz beside the input. NAME is the "
                                "input's name less .gz and .pb."},
     [OPTION_IN_PLACE] = {"in-place", 'i', NULL, PROFILES,
-                         .help = "Replace each input; otherwise none is ever overwritten. A legacy, "
-                                 "truncated or concatenated original is kept as FILE.orig."},
+                         .help =
+                             "Replace each input; otherwise none is ever overwritten. A legacy, "
+                             "truncated or concatenated original is kept as FILE.orig."},
     [OPTION_FORMAT] = {"format", 0, "pprof|folded", PROFILES,
                        .help = "Folded stacks are for flamegraph.pl, inferno and speedscope. Their "
                                "files end in .folded."},
@@ -62,21 +63,25 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_DEBUGINFOD] = {"debuginfod", 0, NULL, SEARCHING,
                            .help = "Download what is missing from the servers in DEBUGINFOD_URLS."},
     [OPTION_SYMBOLZ] = {"symbolz", 0, "URL", MAIN,
-                        .help = "Ask a running program's /debug/pprof/symbol for the addresses that "
-                                "are still unnamed."},
+                        .help =
+                            "Ask a running program's /debug/pprof/symbol for the addresses that "
+                            "are still unnamed."},
     [OPTION_MAPS] = {"maps", 0, "FILE", PROFILES,
-                     .help = "A saved memory map of the process, for a profile that lacks mappings. "
-                             "Its form is recognized by content."},
+                     .help =
+                         "A saved memory map of the process, for a profile that lacks mappings. "
+                         "Its form is recognized by content."},
     [OPTION_LOAD_ADDRESS] = {"load-address", 0, "[NAME=]ADDR", MAIN,
-                             .help = "Where the image NAME, or else the main program, began, in hex "
-                                     "as for atos -l. Repeatable."},
+                             .help =
+                                 "Where the image NAME, or else the main program, began, in hex "
+                                 "as for atos -l. Repeatable."},
     [OPTION_NO_VERIFY] = {"no-verify", 0, NULL, MAIN,
                           .help = "Use a binary even if it fails the identity checks."},
     [OPTION_FORCE] = {"force", 0, NULL, MAIN,
                       .help = "Replace names that the profile already has."},
     [OPTION_REBASE] = {"rebase", 0, NULL, MAIN,
-                       .help = "Rewrite addresses and mappings to link-time addresses, so that runs "
-                               "line up with each other and with objdump."},
+                       .help =
+                           "Rewrite addresses and mappings to link-time addresses, so that runs "
+                           "line up with each other and with objdump."},
     [OPTION_FINAL] = {"final", 0, NULL, PROFILES,
                       .help = "Name what is still unknown like libfoo.so+0x1a2b and flag every "
                               "mapping, for viewers that must not try again."},
@@ -94,7 +99,8 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_JOBS] = {"jobs", 'j', "N", ALL,
                      .help = "Threads to use. The default is the number of cores allowed."},
     [OPTION_CACHE] = {"cache", 0, "DIR", SEARCHING,
-                      .help = "Keep an index of each binary's DWARF here, to make later runs fast."},
+                      .help =
+                          "Keep an index of each binary's DWARF here, to make later runs fast."},
     [OPTION_SHARD] = {"shard", 0, "I/N", PROFILES,
                       .help = "Take only share I of N of the inputs, counting from 1. An input's "
                               "share depends only on its name."},
@@ -121,7 +127,8 @@ const struct term_spec environment_specs[ENVIRONMENT_COUNT] = {
 };
 
 const struct term_spec exit_status_specs[EXIT_STATUS_COUNT] = {
-    [EXIT_WRITTEN] = {"0", "Everything was written. A missing or refused library is only a warning."},
+    [EXIT_WRITTEN] = {"0",
+                      "Everything was written. A missing or refused library is only a warning."},
     [EXIT_FAILED] = {"1",
                      "An input failed, or none of the named binaries fits it. Nothing was written "
                      "for it; the others were."},

@@ -36,7 +36,8 @@ static int stem_length(const char *path) {
   return (int)strlen(path);
 }
 
-static const char *choose_output(struct request *request, const struct input *input, bool in_folder) {
+static const char *choose_output(struct request *request, const struct input *input,
+                                 bool in_folder) {
   struct arena *arena = &request->arena;
   const char *ending = request->options.format == PROFIX_FOLDED ? ".folded" : ".pb.gz";
   if (request->given[OPTION_IN_PLACE]) return input->path;
@@ -46,7 +47,8 @@ static const char *choose_output(struct request *request, const struct input *in
   }
   if (request->output) return request->output;
   if (input->is_stream) return STANDARD_STREAM;
-  return arena_printf(arena, "%.*s" OUTPUT_MARK "%s", stem_length(input->path), input->path, ending);
+  return arena_printf(arena, "%.*s" OUTPUT_MARK "%s", stem_length(input->path), input->path,
+                      ending);
 }
 
 // One spelling for each file, also for one that is still to be made.
@@ -108,11 +110,13 @@ static struct error *plan_input(struct request *request, struct input *input, bo
   const bool writes = request->command != COMMAND_CHECK && !input->is_bad;
   if (!in_place || !writes) TRY(add_claim(request, claims, input->path, NULL));
   if (!writes) return NULL;
-  if (in_place && input->is_stream) return error_new("-i cannot replace %s: it is no file", input->path);
+  if (in_place && input->is_stream)
+    return error_new("-i cannot replace %s: it is no file", input->path);
   input->output = choose_output(request, input, in_folder);
   if (!input->output) return error_no_memory();
   if (request->options.format == PROFIX_PPROF && !in_folder && is_terminal(input->output))
-    return error_new("will not write a binary profile to a terminal; give -o FILE or --format folded");
+    return error_new(
+        "will not write a binary profile to a terminal; give -o FILE or --format folded");
   return add_claim(request, claims, input->output, input->path);
 }
 
@@ -142,8 +146,9 @@ struct error *output_write(const struct request *request, const struct input *in
   if (in_place && job->irreversible) {
     const char *original = arena_printf(&arena, "%s" ORIGINAL_SUFFIX, input->path);
     if (!original) return error_no_memory();
-    TRY(error_wrap(file_keep_copy(input->path, original, (struct bytes){job->input, job->input_size}),
-                   "%s", original));
+    TRY(error_wrap(
+        file_keep_copy(input->path, original, (struct bytes){job->input, job->input_size}), "%s",
+        original));
   }
   if (output_is_folder(request)) {
     const char *folder = path_folder(&arena, input->output);

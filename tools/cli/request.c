@@ -61,7 +61,8 @@ static const char *parse_number(const char *text, int base, char end, uint64_t *
   char *rest = NULL;
   errno = 0;
   *ret = strtoull(text, &rest, base);
-  return isxdigit((unsigned char)text[0]) && rest != text && *rest == end && !errno ? rest + 1 : NULL;
+  return isxdigit((unsigned char)text[0]) && rest != text && *rest == end && !errno ? rest + 1
+                                                                                    : NULL;
 }
 
 bool parse_address(const char *text, uint64_t *ret) { return parse_number(text, 16, 0, ret); }
@@ -192,7 +193,8 @@ struct error *request_parse(int argc, char **argv, struct request *ret) {
   ret->strict_percent = 100;
   struct grammar grammar;
   build_grammar(ret->command, &grammar);
-  for (int code = 0; (code = getopt_long(argc, argv, grammar.letters, grammar.options, NULL)) != -1;) {
+  for (int code = 0;
+       (code = getopt_long(argc, argv, grammar.letters, grammar.options, NULL)) != -1;) {
     if (code == '?' || code == ':') return misuse(ret->command, code, argv[optind - 1]);
     if (code != OPERAND) {
       TRY(apply(ret, option_for(code, ret->command), optarg));

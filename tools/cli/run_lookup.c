@@ -55,13 +55,17 @@ static void print_frame(struct lookup_run *run, const struct profix_frame *frame
   }
 }
 
-static void print_answer(void *context, size_t index, const struct profix_frame *frames, size_t count) {
+static void print_answer(void *context, size_t index, const struct profix_frame *frames,
+                         size_t count) {
   struct lookup_run *run = context;
   const bool *given = run->request->given;
   if (given[OPTION_ADDRESSES])
-    buffer_printf(&run->output, "0x%0*" PRIx64 "\n", run->address_digits, run->addresses.items[index]);
-  if (count == 0) buffer_append_string(&run->output, given[OPTION_FUNCTIONS] ? "??\n??:0\n" : "??:0\n");
-  for (size_t i = 0; i < count && (i == 0 || given[OPTION_INLINES]); i++) print_frame(run, &frames[i]);
+    buffer_printf(&run->output, "0x%0*" PRIx64 "\n", run->address_digits,
+                  run->addresses.items[index]);
+  if (count == 0)
+    buffer_append_string(&run->output, given[OPTION_FUNCTIONS] ? "??\n??:0\n" : "??:0\n");
+  for (size_t i = 0; i < count && (i == 0 || given[OPTION_INLINES]); i++)
+    print_frame(run, &frames[i]);
   if (run->output.size >= FLUSH_SIZE) flush(run);
 }
 
@@ -93,7 +97,8 @@ static struct error *take_lines(struct lookup_run *run, bool ended) {
   TRY(buffer_check(input));
   uint8_t *line = input->data;
   const uint8_t *end = line + input->size;
-  for (uint8_t *newline = NULL; (newline = memchr(line, '\n', (size_t)(end - line))) != NULL; line = newline + 1) {
+  for (uint8_t *newline = NULL; (newline = memchr(line, '\n', (size_t)(end - line))) != NULL;
+       line = newline + 1) {
     *newline = '\0';
     TRY(add_line(run, (char *)line));
   }
@@ -119,8 +124,8 @@ static struct error *read_waiting(struct buffer *input, bool *ended) {
 
 static enum exit_status answer_standard_input(struct lookup_run *run) {
   for (bool ended = false; !ended;) {
-    if (console_failed(read_waiting(&run->input, &ended)) || console_failed(take_lines(run, ended)) ||
-        !answer_all(run))
+    if (console_failed(read_waiting(&run->input, &ended)) ||
+        console_failed(take_lines(run, ended)) || !answer_all(run))
       return EXIT_FAILED;
   }
   return EXIT_WRITTEN;

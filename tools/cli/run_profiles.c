@@ -44,8 +44,8 @@ static void record(struct run *run, const struct input *input, const char *repor
   if (failure) console_say("%s", failure);
   run->done++;
   run->failed += failure != NULL;
-  run->troubled |= console_failed(
-      report_file_add(&run->report, shown_path(input), report, failure ? NULL : input->output, failure));
+  run->troubled |= console_failed(report_file_add(&run->report, shown_path(input), report,
+                                                  failure ? NULL : input->output, failure));
 }
 
 static struct error *tell(const struct run *run, const struct input *input,
@@ -86,7 +86,8 @@ static void finish_job(struct run *run, const struct input *input, const struct 
 // Reads inputs from `first` on until the wave is full, and returns the position after them.
 static size_t fill_wave(struct run *run, size_t first, struct wave *wave) {
   size_t next = first;
-  for (size_t size = 0; next < run->inputs.list.count && wave->count < WAVE_PROFILES && size < WAVE_BYTES;) {
+  for (size_t size = 0;
+       next < run->inputs.list.count && wave->count < WAVE_PROFILES && size < WAVE_BYTES;) {
     const struct input *input = &run->inputs.list.items[next++];
     struct buffer contents = {0};
     struct error *err = is_standard_stream(input->path)
@@ -102,8 +103,8 @@ static size_t fill_wave(struct run *run, size_t first, struct wave *wave) {
     size += contents.size;
     wave->inputs[wave->count] = input;
     wave->contents[wave->count] = contents;
-    wave->jobs[wave->count++] =
-        (struct profix_job){.name = shown_path(input), .input = contents.data, .input_size = contents.size};
+    wave->jobs[wave->count++] = (struct profix_job){
+        .name = shown_path(input), .input = contents.data, .input_size = contents.size};
   }
   return next;
 }
@@ -130,7 +131,8 @@ static void drop_bad_binaries(struct run *run) {
   struct request *request = run->request;
   size_t kept = 0;
   VEC_EACH(binary, &request->binaries) {
-    const struct profix_options alone = {.binaries = binary, .binary_count = 1, .arch = request->options.arch};
+    const struct profix_options alone = {
+        .binaries = binary, .binary_count = 1, .arch = request->options.arch};
     struct profix *session = NULL;
     if (console_library_failed(profix_open(&alone, &session))) {
       run->troubled = true;
