@@ -20,6 +20,10 @@
 // Frames in the inline chain of one address.
 #define LIMIT_INLINE_DEPTH 1024
 
+// Text sections of one Go binary, and damaged Go tables that are read before giving up.
+#define LIMIT_GO_TEXT_SECTIONS 4096
+#define LIMIT_GO_TABLE_TRIALS 4
+
 #define LIMIT_JOBS 256
 
 #endif
