@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 VARINT, FIXED64, BYTES, FIXED32 = 0, 1, 2, 5
 _WORD = 1 << 64
@@ -37,7 +37,7 @@ def repeated(number: int, kind: str | type[Message]) -> Any:
 
 
 @functools.cache
-def _fields(message: type[Message]) -> dict[int, _Field]:
+def _fields(message: Any) -> dict[int, _Field]:
     declared = [f for f in dataclasses.fields(message) if f.metadata]
     return {f.metadata["wire"][0]: _Field(f.name, *f.metadata["wire"]) for f in declared}
 
@@ -61,7 +61,7 @@ def record(number: int, value: int | bytes) -> bytes:
 
 def encode(message: Message, packed: bool = True) -> bytes:
     parts = []
-    for field in _fields(type(message)).values():
+    for field in _fields(cast(Any, type(message))).values():
         value = getattr(message, field.name)
         if not value:
             continue
@@ -130,7 +130,7 @@ def _values(field: _Field, raw: Any) -> list[Any]:
 
 def decode(kind: type[M], data: bytes) -> M:
     message = kind()
-    fields = _fields(kind)
+    fields = _fields(cast(Any, kind))
     for number, raw, whole in _records(data):
         field = fields.get(number)
         if field is None:
