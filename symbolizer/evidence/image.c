@@ -1,0 +1,114 @@
+#include "symbolizer/evidence/image.h"
+
+#include "base/sort.h"
+#include "symbolizer/pclntab/pclntab.h"
+
+enum { FUNCTION_ALIGNMENT = 16, LONGEST_CALL = 7 };
+
+static const struct instruction_set *instructions_of(const struct objfile_info *info) {
+  if (info->kind == OBJFILE_DEBUG) return NULL;
+  switch (info->machine) {
+    case MACHINE_X86:
+      return &x86_instructions;
+    case MACHINE_X86_64:
+      return &x86_64_instructions;
+    case MACHINE_ARM64:
+      return &arm64_instructions;
+    default:
+      return NULL;
+  }
+}
+
+void image_init(struct image *image, struct binary *binary) {
+  struct objfile *file = binary_file(binary);
+  const struct objfile_info *info = objfile_info(file);
+  *image = (struct image){
+      .binary = binary, .file = file, .info = info, .instructions = instructions_of(info)};
+  error_free(binary_pclntab(binary, &image->go));
+  for (size_t i = 0; i < info->segment_count; i++) {
+    const struct segment *segment = &info->segments[i];
+    if (!segment->executable) continue;
+    if (image->code.end == 0) image->code.start = segment->address;
+    image->code.end = MAX_OF(image->code.end, segment->address + segment->size);
+  }
+}
+
+static void read_symbols(struct image *image) {
+  if (image->has_read_symbols) return;
+  image->has_read_symbols = true;
+  error_free(objfile_symbols(image->file, &image->symbols, &image->symbol_count));
+}
+
+// How many symbols start at or before `address`.
+static size_t symbols_up_to(struct image *image, uint64_t address) {
+  read_symbols(image);
+  return count_up_to(image->symbols, image->symbol_count, sizeof *image->symbols, address);
+}
+
+static bool find_range(struct image *image, uint64_t address, struct routine *ret) {
+  if (!image->has_read_ranges) {
+    image->has_read_ranges = true;
+    error_free(objfile_function_ranges(image->file, &image->ranges, &image->range_count));
+  }
+  const size_t count =
+      count_up_to(image->ranges, image->range_count, sizeof *image->ranges, address);
+  if (count == 0 || address >= image->ranges[count - 1].end) return false;
+  ret->start = image->ranges[count - 1].start;
+  ret->end = image->ranges[count - 1].end;
+  return true;
+}
+
+bool image_routine_at(struct image *image, uint64_t address, struct routine *ret) {
+  *ret = (struct routine){.name = ""};
+  if (address < image->code.start || address >= image->code.end) return false;
+  struct symbol symbol = {0};
+  const bool is_go = image->go && pclntab_function_at(image->go, address, &symbol);
+  if (!is_go) {
+    const size_t count = symbols_up_to(image, address);
+    if (count > 0) symbol = image->symbols[count - 1];
+    if (address - symbol.address >= symbol.size) return find_range(image, address, ret);
+  }
+  *ret = (struct routine){symbol.address, symbol.address + symbol.size,
+                          symbol.name ? symbol.name : "", is_go};
+  return true;
+}
+
+bool image_is_padding(struct image *image, uint64_t address) {
+  const size_t count = symbols_up_to(image, address);
+  if (count == 0 || count == image->symbol_count) return false;
+  const uint64_t end = image->symbols[count - 1].address + image->symbols[count - 1].size;
+  const uint64_t next = image->symbols[count].address;
+  return address >= end && next - end < FUNCTION_ALIGNMENT && next % FUNCTION_ALIGNMENT == 0;
+}
+
+static size_t go_function_count(const struct image *image) {
+  return image->go ? pclntab_function_count(image->go) : 0;
+}
+
+size_t image_named_count(struct image *image) {
+  read_symbols(image);
+  return go_function_count(image) + image->symbol_count;
+}
+
+bool image_named(struct image *image, size_t index, struct symbol *ret) {
+  const size_t go_count = go_function_count(image);
+  if (index < go_count) return pclntab_function(image->go, index, ret) && ret->name;
+  *ret = image->symbols[index - go_count];
+  struct symbol twin;
+  return !image->go || !pclntab_function_at(image->go, ret->address, &twin);
+}
+
+struct instruction image_decode(const struct image *image, uint64_t address) {
+  return image->instructions->decode(objfile_bytes_at(image->file, address));
+}
+
+struct instruction image_call_before(const struct image *image, uint64_t address) {
+  const struct instruction none = {0};
+  if (address % image->instructions->alignment != 0 || address <= image->code.start) return none;
+  const uint64_t before = MIN_OF(address - image->code.start, LONGEST_CALL);
+  const struct instruction call = image->instructions->call_before(
+      objfile_bytes_at(image->file, address - before), before, image->code.end - image->code.start);
+  const bool stray =
+      call.flow == FLOW_CALL && !objfile_is_code(image->file, address + (uint64_t)call.distance);
+  return stray ? none : call;
+}

@@ -1,0 +1,116 @@
+// Finds the bias of an image: votes pick a few candidates, and each gets a hearing.
+#include <stdio.h>
+
+#include "symbolizer/evidence/verdict.h"
+#include "symbolizer/evidence/votes.h"
+
+enum {
+  MAX_CANDIDATES = 24,
+  // The winner needs this many bits more than the runner-up, and than the best that chance would
+  // give in as many tries.
+  MARGIN_BITS = 10,
+  // With this many callers or names, a binary that ran would have been found.
+  AMPLE_WITNESSES = 12,
+};
+
+struct contest {
+  struct ruling best;      // Of those not refuted. Its support is 0 if there is none.
+  double runner_up;        // The support of the next.
+  struct ruling near_fit;  // The refuted one with most in its favour.
+  int64_t chance_bits;
+};
+
+static void enter(struct contest *contest, const struct ruling *ruling) {
+  if (ruling->finding.verdict == VERDICT_REFUTED) {
+    if (ruling->favorable_bits > contest->near_fit.favorable_bits) contest->near_fit = *ruling;
+  } else if (ruling->finding.support > contest->best.finding.support) {
+    contest->runner_up = contest->best.finding.support;
+    contest->best = *ruling;
+  } else {
+    contest->runner_up = MAX_OF(contest->runner_up, ruling->finding.support);
+  }
+}
+
+static struct error *hold_contest(struct hearing hearing, struct ballot *ballot,
+                                  struct contest *ret) {
+  *ret = (struct contest){.chance_bits = bits_of(ballot->tries)};
+  TRY(votes_count(ballot, MAX_CANDIDATES));
+  VEC_EACH(vote, &ballot->votes) {
+    hearing.bias = vote->bias;
+    hearing.hasty = vote != ballot->votes.items;
+    struct ruling ruling;
+    TRY(verdict_reach(hearing, &ruling));
+    enter(ret, &ruling);
+  }
+  return NULL;
+}
+
+// Whether most of a build fits at one bias and the rest does not, as after a small edit.
+static bool has_near_fit(const struct contest *contest) {
+  return contest->near_fit.finding.support >= (double)(contest->chance_bits + MARGIN_BITS) &&
+         contest->near_fit.finding.support > contest->best.finding.support;
+}
+
+static bool has_winner(const struct contest *contest) {
+  const double rival = MAX_OF(MAX_OF(contest->runner_up, contest->near_fit.finding.support),
+                              (double)contest->chance_bits);
+  return contest->best.finding.support >= rival + MARGIN_BITS;
+}
+
+static size_t count_telling_witnesses(const struct hearing *hearing) {
+  size_t count = 0;
+  for (size_t i = 0; hearing->image->instructions && i < hearing->count; i++)
+    count += stacks_expect_call(hearing->evidence, hearing->witnesses[i].location);
+  return count;
+}
+
+static void explain_failure(const struct hearing *hearing, const struct contest *contest,
+                            struct finding *ret) {
+  const size_t callers = count_telling_witnesses(hearing);
+  const struct finding *best = &contest->best.finding;
+  *ret = (struct finding){.verdict = VERDICT_UNVERIFIED, .ambiguous = true};
+  char *text = ret->summary;
+  const size_t size = sizeof ret->summary;
+  if (best->support > (double)contest->chance_bits ||
+      (best->support > 0 && callers < AMPLE_WITNESSES)) {
+    (void)snprintf(text, size, "no slide wins by a clear margin; at best %.180s", best->summary);
+  } else if (callers >= AMPLE_WITNESSES) {
+    *ret = (struct finding){.verdict = VERDICT_REFUTED};
+    (void)snprintf(text, size, "at no slide do the %zu callers follow its calls", callers);
+  } else {
+    (void)snprintf(text, size, "%s",
+                   hearing->image->instructions
+                       ? "too few callers and names to tell the slide"
+                       : "its code cannot be read, and no names tell the slide");
+  }
+}
+
+struct error *evidence_infer(struct evidence *evidence, struct witnesses witnesses,
+                             struct binary *binary, struct finding *ret) {
+  CLEANUP(vec_deinit) struct witness_list list = {0};
+  TRY(witnesses_sort(evidence, witnesses, &list));
+  struct image image;
+  image_init(&image, binary);
+  const struct hearing hearing = {evidence, &image, witnesses, list.sorted.items,
+                                  .count = list.sorted.count};
+
+  // Names count in every hearing. Finding candidates by them reads every symbol, so it comes last.
+  CLEANUP(vec_deinit) struct ballot ballot = {0};
+  struct contest contest;
+  TRY(votes_from_calls(&hearing, &ballot));
+  TRY(hold_contest(hearing, &ballot, &contest));
+  if (!has_winner(&contest) && !has_near_fit(&contest)) {
+    const uint64_t tries = ballot.tries;
+    TRY(votes_from_names(&hearing, &ballot));
+    if (ballot.tries > tries) TRY(hold_contest(hearing, &ballot, &contest));
+  }
+
+  if (has_winner(&contest)) {
+    *ret = contest.best.finding;
+  } else if (has_near_fit(&contest)) {
+    *ret = contest.near_fit.finding;
+  } else {
+    explain_failure(&hearing, &contest, ret);
+  }
+  return NULL;
+}
