@@ -7,8 +7,9 @@
 
 #define NOT_FOUND UINT32_MAX
 
-// Both are the same on every run and host. hash_u64 is one-to-one.
+// These are the same on every run and host. hash_u64 is one-to-one.
 uint64_t hash_bytes(struct bytes bytes);
+static inline uint64_t hash_string(const char *text) { return hash_bytes(bytes_of_string(text)); }
 static inline uint64_t hash_u64(uint64_t value) {
   value = (value ^ (value >> 32)) * 0x9e3779b97f4a7c15;
   value = (value ^ (value >> 29)) * 0xd6e8feb86659fd93;

@@ -26,4 +26,16 @@
 
 #define LIMIT_JOBS 256
 
+// Symbolic links in one path within a sysroot, as in Linux.
+#define LIMIT_SYMBOLIC_LINKS 40
+
+// Files and folders that are indexed under one -p.
+#define LIMIT_TREE_ENTRIES 5000000
+
+// Files of one name that are tried under one -p.
+#define LIMIT_NAMESAKES 1000
+
+// One reply of a symbol server.
+#define LIMIT_HTTP_REPLY_BYTES (UINT64_C(64) << 20)
+
 #endif

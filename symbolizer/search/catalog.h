@@ -31,7 +31,7 @@ struct candidate {
   struct binary *binary;  // NULL if it was rejected.
   const char *rejection;  // "no such file", "build ID is ..., not ..." and so on; else NULL.
   enum id_match id;
-  bool named;      // It is one of the options' `binaries`.
+  bool named;       // It is one of the options' `binaries`.
   bool pointed_to;  // The user led to it: it does not merely lie at the recorded path.
 };
 

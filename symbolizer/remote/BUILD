@@ -1,0 +1,32 @@
+load("//tools/build:defs.bzl", "profix_library")
+
+PUBLIC = [
+    "debuginfod.h",
+    "symbolz.h",
+]
+
+profix_library(
+    name = "remote",
+    srcs = glob(
+        [
+            "*.c",
+            "*.h",
+        ],
+        exclude = PUBLIC + [
+            "*_fuzz.c",
+            "*_test.c",
+        ],
+    ),
+    hdrs = PUBLIC,
+    linkopts = ["-ldl"],
+    visibility = [
+        "//symbolizer:__pkg__",
+        "//symbolizer/search:__pkg__",
+    ],
+    deps = [
+        "//base",
+        "//symbolizer:source",
+        "@system//:curl_headers",
+        "@system//:debuginfod_headers",
+    ],
+)

@@ -1,0 +1,80 @@
+#include "symbolizer/remote/debuginfod.h"
+
+#include <elfutils/debuginfod.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "symbolizer/remote/shared_library.h"
+
+struct debuginfod {
+  __typeof__(debuginfod_begin) *begin;
+  __typeof__(debuginfod_end) *end;
+  __typeof__(debuginfod_find_debuginfo) *find[DEBUGINFOD_DEBUGINFO + 1];
+  debuginfod_client *handle;
+  struct error *outage;  // Why asking again is pointless.
+};
+
+struct debuginfod *debuginfod_new(void) {
+  return calloc(1, sizeof(struct debuginfod));
+}
+
+void debuginfod_free(struct debuginfod *client) {
+  if (!client) return;
+  if (client->handle) client->end(client->handle);
+  error_free(client->outage);
+  free(client);
+}
+
+static const char *setting(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+static struct error *start(struct debuginfod *client) {
+  if (!setting("DEBUGINFOD_URLS")) return error_new("DEBUGINFOD_URLS names no server");
+  const struct import imports[] = {
+      {"debuginfod_begin", (void *)&client->begin},
+      {"debuginfod_end", (void *)&client->end},
+      {"debuginfod_find_executable", (void *)&client->find[DEBUGINFOD_EXECUTABLE]},
+      {"debuginfod_find_debuginfo", (void *)&client->find[DEBUGINFOD_DEBUGINFO]},
+  };
+  TRY(shared_library_load("libdebuginfod.so.1", imports, ARRAY_SIZE(imports)));
+  client->handle = client->begin();
+  return client->handle ? NULL : error_new("libdebuginfod cannot start");
+}
+
+static struct error *failure(struct debuginfod *client, int code) {
+  errno = code == ETIME ? ETIMEDOUT : code;
+  if (errno != ETIMEDOUT && errno != ECONNREFUSED && errno != EHOSTUNREACH)
+    return error_errno("debuginfod: the download failed");
+  client->outage = error_errno("no server answered");
+  return error_new("debuginfod: %s", error_message(client->outage));
+}
+
+struct error *debuginfod_fetch(struct debuginfod *client, enum debuginfod_artifact artifact,
+                               const char *build_id, struct arena *arena, const char **ret) {
+  *ret = NULL;
+  if (!client->handle && !client->outage) client->outage = start(client);
+  if (client->outage) return error_new("debuginfod: %s", error_message(client->outage));
+  char *path = NULL;
+  // With a length of 0 the ID is hex text.
+  const int fd = client->find[artifact](client->handle, (const unsigned char *)build_id, 0, &path);
+  if (fd < 0) return fd == -ENOENT ? NULL : failure(client, -fd);
+  close(fd);
+  *ret = arena_strdup(arena, path);
+  free(path);
+  return *ret ? NULL : error_no_memory();
+}
+
+const char *debuginfod_cache_folder(struct arena *arena) {
+  const char *chosen = setting("DEBUGINFOD_CACHE_PATH");
+  if (chosen) return arena_strdup(arena, chosen);
+  const char *home = setting("HOME"), *caches = setting("XDG_CACHE_HOME");
+  const char *old = home ? path_join(arena, home, ".debuginfod_client_cache") : NULL;
+  if (old && file_is_folder(old)) return old;
+  if (caches) return path_join(arena, caches, "debuginfod_client");
+  return home ? path_join(arena, home, ".cache/debuginfod_client") : NULL;
+}

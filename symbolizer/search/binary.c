@@ -1,0 +1,210 @@
+#include <stdlib.h>
+
+#include "symbolizer/pclntab/pclntab.h"
+#include "symbolizer/search/binary_internal.h"
+#include "symbolizer/search/identity.h"
+#include "symbolizer/symbols/symbol_source.h"
+
+struct error *binary_new(struct grounds *grounds, struct place place, struct objfile **file,
+                         struct binary **ret) {
+  struct binary *binary = calloc(1, sizeof *binary);
+  if (!binary) return error_no_memory();
+  struct debug_files *files = &binary->files;
+  files->grounds = grounds;
+  struct error *err = found_file_keep(&files->binary, &files->history.arena, place, file);
+  if (err) {
+    binary_free(binary);
+    return err;
+  }
+  *ret = binary;
+  return NULL;
+}
+
+void binary_free(struct binary *binary) {
+  source_close(binary->own_symbols);
+  source_close(binary->debug_symbols);
+  source_close(binary->dwarf);
+  source_close(binary->pclntab);
+  debug_files_deinit(&binary->files);
+  free(binary);
+}
+
+struct error *binary_set_recorded_path(struct binary *binary, const char *path) {
+  struct debug_files *files = &binary->files;
+  if (files->recorded_path) return NULL;
+  files->recorded_path = arena_strdup(&files->history.arena, path);
+  return files->recorded_path ? NULL : error_no_memory();
+}
+
+struct objfile *binary_file(const struct binary *binary) {
+  return binary->files.binary.file;
+}
+
+struct error *binary_pclntab(struct binary *binary, struct source **ret) {
+  if (!binary->pclntab_opened) TRY(pclntab_open(binary_file(binary), &binary->pclntab));
+  binary->pclntab_opened = true;
+  *ret = binary->pclntab;
+  return NULL;
+}
+
+// Mach-O and PE keep exports in the table that stripping empties, so count what it names.
+static struct error *has_full_symbols(struct objfile *file, bool *ret) {
+  *ret = objfile_find_section(file, ".symtab") || objfile_find_section(file, ".gnu_debugdata");
+  if (objfile_info(file)->format == OBJFILE_ELF) return NULL;
+  const struct symbol *symbols = NULL;
+  const struct code_range *functions = NULL;
+  size_t symbol_count = 0, function_count = 0;
+  TRY(objfile_symbols(file, &symbols, &symbol_count));
+  TRY(objfile_function_ranges(file, &functions, &function_count));
+  *ret = symbol_count > function_count / 2;
+  return NULL;
+}
+
+static struct error *note_lack_of_dwarf(struct binary *binary) {
+  struct history *history = &binary->files.history;
+  const char *pdb = objfile_info(binary_file(binary))->pdb;
+  if (pdb && *pdb)
+    TRY(history_note(history, "its debug information is in %s, and PDB files are not read", pdb));
+  bool full = false;
+  error_free(has_full_symbols(debug_files_fullest(&binary->files)->file, &full));
+  if (full) return NULL;
+  struct source *pclntab = NULL;
+  TRY(binary_pclntab(binary, &pclntab));
+  binary->stripped = !pclntab;
+  return history_note(history,
+                      "it is stripped%s; give its debug file or an unstripped copy with %s",
+                      pclntab ? " of all but its Go names" : "", "-b or -p");
+}
+
+static struct error *open_dwarf(struct binary *binary) {
+  struct debug_files *files = &binary->files;
+  struct objfile *fullest = debug_files_fullest(files)->file;
+  const struct dwarf_host host = debug_files_host(files);
+  TRY(dwarf_source_open(fullest, files->alt.file, host, &binary->dwarf));
+  if (!binary->dwarf && objfile_info(fullest)->format == OBJFILE_MACHO)
+    return debug_map_source_open(binary_file(binary), host, &binary->dwarf);
+  return NULL;
+}
+
+// One damaged source spoils no other.
+static struct error *note_failure(struct binary *binary, struct error *err) {
+  CLEANUP(error_freep) struct error *failure = err;
+  return failure ? history_note(&binary->files.history, "%s", error_message(failure)) : NULL;
+}
+
+static struct error *open_debug_sources(struct binary *binary) {
+  if (binary->debug_opened) return NULL;
+  binary->debug_opened = true;
+  struct debug_files *files = &binary->files;
+  TRY(debug_files_find(files));
+  TRY(note_failure(binary, open_dwarf(binary)));
+  if (files->debug.file)
+    TRY(note_failure(binary, symbol_source_open(files->debug.file, &binary->debug_symbols)));
+  TRY(note_failure(binary, symbol_source_open(binary_file(binary), &binary->own_symbols)));
+  return binary->dwarf ? NULL : note_lack_of_dwarf(binary);
+}
+
+struct error *binary_symbol_file(struct binary *binary, struct objfile **ret) {
+  TRY(open_debug_sources(binary));
+  *ret = debug_files_fullest(&binary->files)->file;
+  return NULL;
+}
+
+typedef bool answer_filter(const struct binary *binary, uint64_t address,
+                           const struct answer *answer);
+typedef struct error *lookup_step(struct binary *binary, const struct lookup *lookup);
+
+struct subset {
+  VEC(size_t) positions;
+  VEC(uint64_t) addresses;
+  VEC(struct answer) answers;
+};
+
+static void subset_deinit(struct subset *subset) {
+  vec_deinit(&subset->positions);
+  vec_deinit(&subset->addresses);
+  vec_deinit(&subset->answers);
+}
+
+// Shows `step` only the addresses that `wanted` picks, and skips it if there are none.
+static struct error *run_on_some(struct binary *binary, const struct lookup *lookup,
+                                 answer_filter *wanted, lookup_step *step) {
+  CLEANUP(subset_deinit) struct subset subset = {0};
+  for (size_t i = 0; i < lookup->count; i++) {
+    if (wanted(binary, lookup->addresses[i], &lookup->answers[i]))
+      TRY(VEC_PUSH(&subset.positions, i));
+  }
+  const size_t count = subset.positions.count;
+  if (count == 0) return NULL;
+  if (count == lookup->count) return step(binary, lookup);
+  VEC_EACH(position, &subset.positions) {
+    TRY(VEC_PUSH(&subset.addresses, lookup->addresses[*position]));
+    TRY(VEC_PUSH(&subset.answers, lookup->answers[*position]));
+  }
+  TRY(step(binary, &(struct lookup){subset.addresses.items, subset.answers.items, count,
+                                    lookup->arena, lookup->jobs}));
+  for (size_t i = 0; i < count; i++)
+    lookup->answers[subset.positions.items[i]] = subset.answers.items[i];
+  return NULL;
+}
+
+static struct error *ask(struct source *source, const struct lookup *lookup) {
+  return source ? source->ops->lookup(source, lookup) : NULL;
+}
+
+static bool lacks_symbol(const struct binary *binary, uint64_t address,
+                         const struct answer *answer) {
+  (void)binary, (void)address;
+  return !answer->symbol;
+}
+
+static struct error *ask_own_symbols(struct binary *binary, const struct lookup *lookup) {
+  return note_failure(binary, ask(binary->own_symbols, lookup));
+}
+
+static bool has_name(const struct frame *frame) { return frame->name && *frame->name; }
+
+// Without its outermost frame, a chain would credit an inlined function with being called.
+static void drop_nameless_frames(struct answer *answer) {
+  if (answer->frame_count == 0 || !has_name(&answer->frames[answer->frame_count - 1])) {
+    *answer = (struct answer){0};
+    return;
+  }
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < answer->frame_count; i++) {
+    if (!has_name(&answer->frames[i])) continue;
+    if (kept != i) answer->frames[kept] = answer->frames[i];
+    kept++;
+  }
+  answer->frame_count = kept;
+}
+
+static struct error *ask_debug_sources(struct binary *binary, const struct lookup *lookup) {
+  TRY(open_debug_sources(binary));
+  TRY(ask(binary->dwarf, lookup));
+  struct error *err = binary->files.error;
+  binary->files.error = NULL;
+  if (err) return err;
+  TRY(note_failure(binary, ask(binary->debug_symbols, lookup)));
+  TRY(run_on_some(binary, lookup, lacks_symbol, ask_own_symbols));
+  for (size_t i = 0; i < lookup->count; i++) drop_nameless_frames(&lookup->answers[i]);
+  return NULL;
+}
+
+static bool is_unnamed_code(const struct binary *binary, uint64_t address,
+                            const struct answer *answer) {
+  return answer->frame_count == 0 && objfile_is_code(binary_file(binary), address);
+}
+
+struct error *binary_lookup(struct binary *binary, const struct lookup *lookup) {
+  struct source *pclntab = NULL;
+  TRY(binary_pclntab(binary, &pclntab));
+  TRY(ask(pclntab, lookup));
+  return run_on_some(binary, lookup, is_unnamed_code, ask_debug_sources);
+}
+
+struct binary_history binary_history(struct binary *binary) {
+  struct binary_history view = history_view(&binary->files.history);
+  view.stripped = binary->stripped;
+  return view;
+}

@@ -1,0 +1,73 @@
+#include "symbolizer/search/shelf.h"
+
+#include "symbolizer/search/identity.h"
+
+void shelf_deinit(struct shelf *shelf) {
+  VEC_EACH(binary, &shelf->binaries) binary_free(*binary);
+  vec_deinit(&shelf->binaries);
+  hash_index_deinit(&shelf->by_inode);
+  vec_deinit(&shelf->named);
+  grounds_deinit(&shelf->grounds);
+}
+
+static uint64_t inode_of(const struct objfile *file) { return objfile_info(file)->file->inode; }
+
+struct error *shelf_add(struct shelf *shelf, struct place place, struct objfile **file,
+                        struct binary **ret) {
+  // The index lags behind after a sweep or an addition.
+  for (size_t i = shelf->by_inode.count; i < shelf->binaries.count; i++) {
+    const uint64_t inode = inode_of(binary_file(shelf->binaries.items[i]));
+    TRY(hash_index_add(&shelf->by_inode, inode, (uint32_t)i));
+  }
+  HASH_EACH(i, &shelf->by_inode, inode_of(*file)) {
+    *ret = shelf->binaries.items[i];
+    if (is_same_file(binary_file(*ret), *file)) return NULL;
+  }
+  TRY(VEC_RESERVE(&shelf->binaries, 1));
+  TRY(binary_new(&shelf->grounds, place, file, ret));
+  return VEC_PUSH(&shelf->binaries, *ret);
+}
+
+void shelf_sweep(struct shelf *shelf, void (*closing)(void *context, struct binary *binary),
+                 void *context) {
+  size_t kept = 0;
+  VEC_EACH(binary, &shelf->binaries) {
+    if ((*binary)->named || (*binary)->wanted) {
+      shelf->binaries.items[kept++] = *binary;
+    } else {
+      closing(context, *binary);
+      binary_free(*binary);
+    }
+  }
+  shelf->binaries.count = kept;
+  hash_index_deinit(&shelf->by_inode);
+}
+
+static const char *apple_name(const char *arch) {
+  static const char *const aliases[][2] = {
+      {"amd64", "x86_64"}, {"x86-64", "x86_64"}, {"aarch64", "arm64"}, {"386", "i386"}};
+  for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
+    if (strcmp(arch, aliases[i][0]) == 0) return aliases[i][1];
+  }
+  return arch;
+}
+
+bool shelf_allows_arch(const struct shelf *shelf, const struct objfile *file) {
+  const struct objfile_info *info = objfile_info(file);
+  if (!shelf->arch || info->format != OBJFILE_MACHO) return true;
+  const char *wanted = apple_name(shelf->arch);
+  // An arm64 program runs with arm64e libraries.
+  return strcmp(info->arch, wanted) == 0 ||
+         (info->slice_count == 1 && strcmp(info->arch, "arm64e") == 0 &&
+          strcmp(wanted, "arm64") == 0);
+}
+
+bool binary_belongs_to(const struct binary *binary, const struct binary *other) {
+  if (binary == other) return true;
+  const struct objfile *file = binary_file(binary);
+  // Two programs with no ID may be two builds, however alike they look.
+  if (!binary_is_debug_file(binary) && (binary_is_debug_file(other) || !*id_of(objfile_info(file))))
+    return false;
+  CLEANUP(buffer_deinit) struct buffer why = {0};
+  return debug_file_matches(binary_file(other), file, CLAIM_BY_USER, &why);
+}
