@@ -1,0 +1,99 @@
+"""One generated C program, built at any size and in each format that has no real one at hand."""
+
+import random
+import re
+import shutil
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from os import cpu_count
+from pathlib import Path
+
+from tools.benchmark.work import LLVM, Work, output
+
+_UNIT_FUNCTIONS = 250
+
+_PRELUDE = """
+struct state { long seed, steps; };
+static inline __attribute__((always_inline)) void mix(struct state *s, long k) {
+  s->seed = s->seed * 31 + k;
+}
+"""
+
+
+def _unit(first: int, total: int) -> str:
+    """Function N calls function N + 1. Their sizes vary, so that only one slide fits the calls."""
+    chance = random.Random(first)
+    text = _PRELUDE
+    for number in range(first, first + _UNIT_FUNCTIONS):
+        callee = f"f{(number + 1) % total}"
+        steps = "  s->steps++;\n" * chance.randrange(6)
+        text += (
+            f"void {callee}(struct state *s);\n"
+            f"void f{number}(struct state *s) {{\n"
+            f"  mix(s, {number});\n{steps}  {callee}(s);\n}}\n"
+        )
+    return text
+
+
+def _compile(folder: Path, functions: int, *compiler: object) -> list[str]:
+    def compile_unit(first: int) -> str:
+        (folder / f"{first}.c").write_text(_unit(first, functions))
+        output(*compiler, "-g", "-c", f"{first}.c", cwd=folder)
+        return f"{first}.o"
+
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        return list(pool.map(compile_unit, range(0, functions, _UNIT_FUNCTIONS)))
+
+
+def _elf(folder: Path, functions: int, *flags: str) -> None:
+    objects = _compile(folder, functions, "gcc", "-fPIE", *flags)
+    output("gcc", "-pie", "-nostdlib", "-Wl,--entry=f0", "-o", "app", *objects, cwd=folder)
+
+
+def _split(folder: Path, functions: int) -> None:
+    _elf(folder, functions, "-gsplit-dwarf")
+
+
+def _dwz(folder: Path, functions: int) -> None:
+    _elf(folder, functions)
+    shutil.copy(folder / "app", folder / "twin")
+    output("dwz", "--multifile", "common.debug", "app", "twin", cwd=folder)
+
+
+def _macho(folder: Path, functions: int) -> None:
+    objects = _compile(folder, functions, LLVM / "clang", "--target=arm64-apple-macos11")
+    platform = ["-arch", "arm64", "-platform_version", "macos", "11", "11"]
+    output(LLVM / "ld64.lld", *platform, "-e", "_f0", "-o", "app", *objects, cwd=folder)
+    output(LLVM / "dsymutil", "app", cwd=folder)
+
+
+def _pe(folder: Path, functions: int) -> None:
+    objects = _compile(folder, functions, LLVM / "clang", "--target=x86_64-w64-mingw32")
+    output(LLVM / "ld.lld", "-m", "i386pep", "-e", "f0", "-o", "app.exe", *objects, cwd=folder)
+    (folder / "app.exe").rename(folder / "app")
+
+
+_FLAVOURS: dict[str, Callable[[Path, int], None]] = {
+    "elf": _elf,
+    "split-dwarf": _split,
+    "dwz": _dwz,
+    "macho": _macho,
+    "pe": _pe,
+}
+
+
+def program(work: Work, flavour: str, functions: int) -> Path:
+    name = f"generated-{flavour}-{functions}"
+    return work.made(name, lambda folder: _FLAVOURS[flavour](folder, functions)) / "app"
+
+
+def entries(binary: Path) -> dict[int, str]:
+    """Returns the name of the function that starts at each address."""
+    found = re.findall(r"^(\w+) T _?(f\d+)$", output(LLVM / "llvm-nm", binary), re.MULTILINE)
+    return {int(address, 16): name for address, name in found}
+
+
+def return_addresses(binary: Path) -> list[int]:
+    """Returns, for each function of an ELF build in order, the address after its one call."""
+    code = output("objdump", "--disassemble", "--no-show-raw-insn", binary)
+    return [int(address, 16) for address in re.findall(r"\t(?:call|bl)\s.*\n *(\w+):", code)]
