@@ -24,6 +24,12 @@
 #define LIMIT_GO_TEXT_SECTIONS 4096
 #define LIMIT_GO_TABLE_TRIALS 4
 
+// Frames in one record of a binary CPU profile. gperftools writes at most 254.
+#define LIMIT_RECORD_DEPTH 65536
+
+// The value of a "name=value" line in a memory map.
+#define LIMIT_MAP_VARIABLE_BYTES 4096
+
 #define LIMIT_JOBS 256
 
 // Symbolic links in one path within a sysroot, as in Linux.

@@ -3,6 +3,7 @@
 #define PROTO_MAPS_MEMORY_MAP_H
 
 #include "base/arena.h"
+#include "base/scan.h"
 #include "base/vec.h"
 
 // A range of executable memory.
@@ -19,11 +20,22 @@ struct region {
 struct memory_map {
   VEC(struct region) regions;  // Those of the main program come first.
   const char *form;            // "Linux maps", "vmmap" and so on.
+  size_t damaged_line;         // The first line that begins like a row and is none, or 0.
+  bool cut;                    // The text ends in the middle of a row.
   struct arena arena;
 };
 
-// Recognizes the form by content. Fails if it is none, or if there is no executable range.
+// Both fill a zeroed map, which the caller must deinit even after a failure.
+
+// Recognizes the form by content. Fails if it is none, if a row is damaged, or if there is no
+// executable range.
 MUST_CHECK struct error *memory_map_parse(struct bytes data, struct memory_map *ret);
+
+// Reads the remaining `lines` as the map section of a legacy profile, which may be empty or
+// damaged. As in pprof, ranges that continue each other are joined, and only the main program's
+// first region is moved to the front.
+MUST_CHECK struct error *memory_map_parse_section(struct lines *lines, struct memory_map *ret);
+
 void memory_map_deinit(struct memory_map *map);
 
 #endif

@@ -1,0 +1,83 @@
+#include "proto/legacy/legacy.h"
+
+#include "proto/legacy/reader.h"
+
+// Java's contention profiles begin like the others, so they are tried first.
+static const struct dialect *const dialects[] = {
+    &cpu_dialect,        &heap_dialect,         &jemalloc_dialect,
+    &go_count_dialect,   &go_traceback_dialect, &java_dialect,
+    &contention_dialect, &threadz_dialect,      &symbol_file_dialect,
+};
+
+// A comment, a server's "%warn" line, or the shell prompt that was copied with the text.
+static bool is_preamble(struct bytes line) {
+  return line.data[0] == '#' || line.data[0] == '%' || text_contains(line, "$ ");
+}
+
+// Leaves `lines` before the header. If there is none, it gives NULL and stops after the line that
+// should have been one.
+static const struct dialect *find_dialect(struct lines *lines) {
+  struct bytes line;
+  for (struct lines before = *lines; lines_next(lines, &line); before = *lines) {
+    for (size_t i = 0; i < ARRAY_SIZE(dialects); i++) {
+      if (!dialects[i]->recognize(line, before)) continue;
+      *lines = before;
+      return dialects[i];
+    }
+    if (!is_preamble(line)) break;
+  }
+  return NULL;
+}
+
+bool legacy_recognize(struct bytes data) {
+  struct lines lines = lines_of(data);
+  return find_dialect(&lines) != NULL;
+}
+
+struct error *reader_parse_dialect(struct reader *reader) {
+  const struct dialect *dialect = find_dialect(&reader->lines);
+  if (!dialect || (dialect == &symbol_file_dialect && reader->in_symbol_file))
+    return reader_expected(reader, "the header of a CPU, heap, contention or thread profile");
+  return dialect->parse(reader);
+}
+
+static void reader_deinit(struct reader *reader) {
+  vec_deinit(&reader->stack);
+  hash_index_deinit(&reader->locations);
+}
+
+static void report_ending(struct reader *reader) {
+  struct profile *profile = reader->profile;
+  if (!profile->origin.truncated) {
+    if (reader->last_record_doubtful)
+      profile_warn(profile, "the last record may be cut short: nothing after it shows its end");
+    return;
+  }
+  if (reader->last_record_doubtful && profile->samples.count > 0) {
+    profile->samples.count--;
+    reader->has_unused_locations = true;
+  }
+  const size_t records = profile->samples.count - reader->split_samples;
+  profile_warn(profile, "the profile is cut short; kept %zu whole record%s", records,
+               records == 1 ? "" : "s");
+}
+
+// A symbol file names its program, even if it has no map.
+static void name_only_mapping(const struct reader *reader) {
+  struct profile *profile = reader->profile;
+  if (profile->mappings.count == 1 && mapping_is_fake(profile->mappings.items))
+    profile->mappings.items->file = reader->program;
+}
+
+struct error *legacy_parse(struct bytes data, struct profile *profile) {
+  CLEANUP(reader_deinit)
+  struct reader reader = {.profile = profile, .data = data, .lines = lines_of(data)};
+  profile->origin.legacy = true;
+  TRY(reader_parse_dialect(&reader));
+  report_ending(&reader);
+  TRY(reader_drop_unused_locations(&reader));
+  TRY(profile_attach_mappings(profile));
+  name_only_mapping(&reader);
+  TRY(profile_update_flags(profile));
+  return profile_check(profile);
+}
