@@ -17,6 +17,18 @@
 // One section of a binary, after inflating.
 #define LIMIT_SECTION_BYTES (UINT64_C(16) << 30)
 
+// The symbol table in .gnu_debugdata, after unpacking.
+#define LIMIT_MINI_DEBUG_BYTES (UINT64_C(1) << 30)
+
+// Loaded segments of a binary. In PE, each section is one.
+#define LIMIT_SEGMENTS 1024
+
+// The longest name that is demangled, or given to a stub.
+#define LIMIT_NAME_BYTES (16 << 10)
+
+// One name after demangling. A name that would be longer stays mangled.
+#define LIMIT_DEMANGLED_BYTES (1 << 20)
+
 // Frames in the inline chain of one address.
 #define LIMIT_INLINE_DEPTH 1024
 

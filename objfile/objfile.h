@@ -39,7 +39,8 @@ struct section {
   bool compressed;
 };
 
-// A function. Where the format has no sizes, they are bounded by whatever it does have.
+// A function. Where the format has no sizes, they are bounded by whatever it does have. One with
+// another nested in it comes as two symbols, the parts before and after.
 struct symbol {
   uint64_t address, size;
   const char *name;  // Without the underscore of Mach-O and of 32-bit PE, or an ELF version.
@@ -53,7 +54,7 @@ struct code_range {
 // What is known as soon as a file is open.
 struct objfile_info {
   const char *path;
-  struct bytes contents;  // The whole file, or the slice of a fat one.
+  struct bytes contents;           // The whole file, or the slice of a fat one.
   const struct mapped_file *file;  // NULL if it was opened from memory.
   enum objfile_format format;
   enum objfile_kind kind;
@@ -61,14 +62,14 @@ struct objfile_info {
   const char *arch;  // As Apple and the GNU tools say it: "x86_64", "arm64", "arm64e", "i386".
   uint8_t pointer_size;
   bool big_endian;
-  bool position_independent;  // Whether the loader may move it.
+  bool position_independent;    // Whether the loader may move it.
   uint32_t slice, slice_count;  // 0 and 1 unless it is fat.
 
   // Lower-case hex: the GNU build ID, LC_UUID, or the CodeView GUID and age. Else "".
   const char *build_id;
   const char *go_build_id;  // Or "".
 
-  struct code_range extent;  // From the image's first byte (its load address) to its last.
+  struct code_range extent;        // From the image's first byte (its load address) to its last.
   const struct segment *segments;  // By address; no __PAGEZERO. In PE: the headers and sections.
   size_t segment_count;
   const struct section *sections;
@@ -91,7 +92,7 @@ MUST_CHECK struct error *objfile_open(const char *path, uint32_t slice, struct o
 // The same over `contents`, which must outlive the objfile. `name` becomes its path.
 MUST_CHECK struct error *objfile_open_bytes(const char *name, struct bytes contents, uint32_t slice,
                                             struct objfile **ret);
-// Opens the object `member` of the archive at `path`.
+// Opens the object `member` of the archive at `path`. Its `file` has the member's own time.
 MUST_CHECK struct error *objfile_open_member(const char *path, const char *member,
                                              struct objfile **ret);
 void objfile_close(struct objfile *file);    // Accepts NULL.
@@ -138,7 +139,7 @@ MUST_CHECK struct error *objfile_function_ranges(struct objfile *file,
 // A Mach-O debug map says which object file holds the DWARF of each function.
 struct debug_map_object {
   const char *path;
-  const char *member;  // If `path` is an archive; else NULL.
+  const char *member;        // If `path` is an archive; else NULL.
   int64_t modified_seconds;  // 0 if the linker left it out.
 };
 struct debug_map_function {

@@ -1,0 +1,60 @@
+#include "objfile/archive.h"
+
+#include "base/cursor.h"
+
+static const char magic[] = "!<arch>\n";
+
+// The widths of a header's fields, which are text padded with spaces.
+enum { NAME_WIDTH = 16, TIME_WIDTH = 12, OWNER_AND_MODE_WIDTH = 20, LENGTH_WIDTH = 10 };
+
+bool archive_recognize(struct bytes prefix) {
+  return bytes_start_with(prefix, magic) || bytes_start_with(prefix, "!<thin>\n");
+}
+
+// No field is wide enough to overflow.
+static uint64_t decimal(struct bytes field) {
+  uint64_t value = 0;
+  for (size_t i = 0; i < field.size && field.data[i] >= '0' && field.data[i] <= '9'; i++)
+    value = 10 * value + (field.data[i] - '0');
+  return value;
+}
+
+// Whether `field` holds `name` and then its end: "/" in GNU archives, or else padding.
+static bool holds_name(struct bytes field, const char *name) {
+  if (!bytes_start_with(field, name)) return false;
+  const struct bytes rest = bytes_from(field, strlen(name));
+  if (rest.size == 0 || rest.data[0] == '/' || rest.data[0] == '\0') return true;
+  for (size_t i = 0; i < rest.size; i++)
+    if (rest.data[i] != ' ') return false;
+  return true;
+}
+
+struct error *archive_find(struct bytes archive, const char *name, struct archive_member *ret) {
+  if (!bytes_start_with(archive, magic)) return error_new("is not an archive that holds members");
+  struct bytes long_names = {0};
+  for (struct cursor c = cursor_at(archive, strlen(magic), false); cursor_left(&c) > 0;) {
+    struct bytes field = cursor_bytes(&c, NAME_WIDTH);
+    const uint64_t time = decimal(cursor_bytes(&c, TIME_WIDTH));
+    cursor_skip(&c, OWNER_AND_MODE_WIDTH);
+    const uint64_t size = decimal(cursor_bytes(&c, LENGTH_WIDTH));
+    const bool is_header = bytes_start_with(cursor_bytes(&c, 2), "`\n");
+    struct bytes contents = cursor_bytes(&c, size);
+    if (c.failed || !is_header) return error_new("is a damaged or truncated archive");
+    cursor_skip(&c, size % 2);
+
+    if (bytes_start_with(field, "// ")) {
+      long_names = contents;
+    } else if (bytes_start_with(field, "#1/")) {
+      const uint64_t length = decimal(bytes_from(field, strlen("#1/")));
+      field = bytes_slice(contents, 0, length);
+      contents = bytes_from(contents, length);
+    } else if (bytes_start_with(field, "/")) {
+      field = bytes_from(long_names, decimal(bytes_from(field, 1)));
+    }
+    if (holds_name(field, name)) {
+      *ret = (struct archive_member){contents, (int64_t)time};
+      return NULL;
+    }
+  }
+  return error_new("has no member %s", name);
+}

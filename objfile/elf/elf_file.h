@@ -1,0 +1,64 @@
+// What the files that read ELF share.
+#ifndef OBJFILE_ELF_ELF_FILE_H
+#define OBJFILE_ELF_ELF_FILE_H
+
+#include <gelf.h>
+
+#include "objfile/format.h"
+#include "objfile/symbol_list.h"
+
+// An ELF objfile's state. Its sections are at their index in the file less one.
+struct elf_file {
+  Elf *elf;
+  GElf_Half machine;
+  struct bytes frame_index;  // PT_GNU_EH_FRAME, and its address.
+  uint64_t frame_index_address;
+  struct objfile *mini_debug_info;  // Holds names once the symbols are read.
+  uint8_t *mini_debug_bytes;
+};
+
+static inline struct elf_file *elf_of(const struct objfile *file) { return file->state; }
+
+// A table of symbols, which libelf has put in the host's byte order. A zeroed one is empty.
+struct elf_symbol_table {
+  Elf_Data *entries;
+  Elf_Data *large_indexes;  // SHT_SYMTAB_SHNDX, or NULL.
+  Elf_Data *versions;       // SHT_GNU_versym, or NULL.
+  struct bytes names;
+  size_t count;
+};
+
+// `type` is SHT_SYMTAB or SHT_DYNSYM.
+struct elf_symbol_table elf_symbol_table(const struct objfile *file, GElf_Word type);
+
+// Gives the symbol's name, or NULL if it has none or is not there.
+const char *elf_symbol_at(const struct elf_symbol_table *table, size_t index, GElf_Sym *ret);
+
+// A section of relocations that the loader applies.
+struct elf_relocations {
+  Elf_Scn *section;
+  Elf_Data *entries;
+  size_t count;
+  bool has_addends;
+};
+
+// Moves to the next such section. `*relocations` starts zeroed.
+bool elf_next_relocations(const struct objfile *file, struct elf_relocations *relocations);
+GElf_Rela elf_relocation_at(const struct elf_relocations *relocations, size_t index);
+
+// Opens the ELF file in .gnu_debugdata as `mini_debug_info`, unless it is missing or damaged.
+void elf_open_mini_debug_info(struct objfile *file);
+
+// `resolvers` are the STT_GNU_IFUNC symbols by address, which name the stubs that have no symbol.
+MUST_CHECK struct error *elf_add_stubs(struct objfile *file, const struct symbol_list *resolvers,
+                                       struct symbol_list *ret);
+
+// For `elf_format`.
+MUST_CHECK struct error *elf_symbols(struct objfile *file, struct symbol_list *ret);
+bool elf_find_symbol(struct objfile *file, const char *name, uint64_t *ret);
+MUST_CHECK struct error *elf_functions(struct objfile *file, struct range_list *ret);
+bool elf_next_function(struct objfile *file, uint64_t address, struct code_range *ret);
+MUST_CHECK struct error *elf_pointers(struct objfile *file, struct pointer_list *ret);
+void elf_offer_biases(const struct objfile *file, struct bias_ranking *ranking);
+
+#endif

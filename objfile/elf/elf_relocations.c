@@ -1,0 +1,70 @@
+// The relocations that the loader applies, and the pointers that they stand for.
+#include "objfile/elf/elf_file.h"
+
+// The relocations that write a whole pointer. Machines that use REL keep the target in place.
+static const struct pointer_types {
+  GElf_Half machine;
+  uint32_t relative, absolute;
+} pointer_types[] = {
+    {EM_X86_64, R_X86_64_RELATIVE, R_X86_64_64},
+    {EM_AARCH64, R_AARCH64_RELATIVE, R_AARCH64_ABS64},
+    {EM_RISCV, R_RISCV_RELATIVE, R_RISCV_64},
+    {EM_PPC64, R_PPC64_RELATIVE, R_PPC64_ADDR64},
+    {EM_PPC, R_PPC_RELATIVE, R_PPC_ADDR32},
+    {EM_S390, R_390_RELATIVE, R_390_64},
+    {258, 3, 2},  // LoongArch, which older <elf.h> lacks.
+};
+
+bool elf_next_relocations(const struct objfile *file, struct elf_relocations *relocations) {
+  Elf *elf = elf_of(file)->elf;
+  for (Elf_Scn *scn = elf_nextscn(elf, relocations->section); scn; scn = elf_nextscn(elf, scn)) {
+    GElf_Shdr header;
+    if (!gelf_getshdr(scn, &header) || !(header.sh_flags & SHF_ALLOC)) continue;
+    if (header.sh_type != SHT_RELA && header.sh_type != SHT_REL) continue;
+    Elf_Data *entries = elf_getdata(scn, NULL);
+    if (!entries || (entries->d_type != ELF_T_RELA && entries->d_type != ELF_T_REL)) continue;
+    const size_t count = entries->d_size / gelf_fsize(elf, entries->d_type, 1, EV_CURRENT);
+    *relocations = (struct elf_relocations){scn, entries, count, entries->d_type == ELF_T_RELA};
+    return true;
+  }
+  return false;
+}
+
+GElf_Rela elf_relocation_at(const struct elf_relocations *relocations, size_t index) {
+  GElf_Rela full = {0};
+  GElf_Rel plain = {0};
+  if (relocations->has_addends) {
+    (void)gelf_getrela(relocations->entries, (int)index, &full);
+    return full;
+  }
+  (void)gelf_getrel(relocations->entries, (int)index, &plain);
+  return (GElf_Rela){plain.r_offset, plain.r_info, 0};
+}
+
+static struct error *add_pointers(const struct objfile *file, const struct pointer_types *types,
+                                  struct pointer_list *ret) {
+  const struct elf_symbol_table symbols = elf_symbol_table(file, SHT_DYNSYM);
+  for (struct elf_relocations table = {0}; elf_next_relocations(file, &table);) {
+    for (size_t i = 0; table.has_addends && i < table.count; i++) {
+      const GElf_Rela entry = elf_relocation_at(&table, i);
+      GElf_Sym symbol = {0};
+      if (GELF_R_TYPE(entry.r_info) == types->absolute) {
+        (void)elf_symbol_at(&symbols, GELF_R_SYM(entry.r_info), &symbol);
+        if (symbol.st_shndx == SHN_UNDEF) continue;
+      } else if (GELF_R_TYPE(entry.r_info) != types->relative) {
+        continue;
+      }
+      TRY(VEC_PUSH(
+          &ret->pointers,
+          (struct stored_pointer){entry.r_offset, symbol.st_value + (uint64_t)entry.r_addend}));
+    }
+  }
+  return NULL;
+}
+
+struct error *elf_pointers(struct objfile *file, struct pointer_list *ret) {
+  for (size_t i = 0; i < ARRAY_SIZE(pointer_types); i++)
+    if (pointer_types[i].machine == elf_of(file)->machine)
+      return add_pointers(file, &pointer_types[i], ret);
+  return NULL;
+}

@@ -1,0 +1,35 @@
+// What the files that read PE share.
+#ifndef OBJFILE_PE_PE_FILE_H
+#define OBJFILE_PE_PE_FILE_H
+
+#include "objfile/format.h"
+#include "objfile/symbol_list.h"
+
+enum { COFF_SYMBOL_SIZE = 18, COFF_NAME_WIDTH = 8 };
+
+// A PE objfile's state. Its sections are at their number in the file less one.
+struct pe_file {
+  uint64_t image_base;
+  struct bytes symbols, names;
+  // Data directories, as link-time addresses.
+  struct code_range exports, unwind_table, debug_entries;
+};
+
+static inline struct pe_file *pe_of(const struct objfile *file) { return file->state; }
+
+// The bytes from `offset` in the loaded image to the end of that section.
+static inline struct bytes pe_bytes_at(const struct objfile *file, uint64_t offset) {
+  return objfile_bytes_at(file, pe_of(file)->image_base + offset);
+}
+
+static inline struct cursor pe_directory(const struct objfile *file, struct code_range directory) {
+  const struct bytes bytes = objfile_bytes_at(file, directory.start);
+  return cursor_at(bytes_slice(bytes, 0, directory.end - directory.start), 0, false);
+}
+
+// For `pe_format`.
+MUST_CHECK struct error *pe_symbols(struct objfile *file, struct symbol_list *ret);
+bool pe_find_symbol(struct objfile *file, const char *name, uint64_t *ret);
+MUST_CHECK struct error *pe_functions(struct objfile *file, struct range_list *ret);
+
+#endif

@@ -1,0 +1,149 @@
+// Keeps a file's sections, and inflates the compressed ones on demand.
+#include <inttypes.h>
+#include <libdeflate.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <zstd.h>
+
+#include "base/limits.h"
+#include "base/sort.h"
+#include "objfile/format.h"
+
+// The most that one byte can grow to. Deflate spends two bits on 258 bytes, and zstd four bytes on
+// a block of 128 KiB.
+enum { ZLIB_BEST_RATIO = 1032, ZSTD_BEST_RATIO = 32768 };
+
+enum { HUGE_PAGE = 2 << 20 };
+
+struct error *objfile_add_section(struct objfile *file, struct section section, struct bytes stored,
+                                  enum compression compression) {
+  if (string_starts_with(section.name, ".zdebug_")) {
+    section.name = arena_printf(&file->arena, ".%.64s", section.name + strlen(".z"));
+    if (!section.name) return error_no_memory();
+    struct cursor header = cursor_at(stored, strlen("ZLIB"), true);
+    const uint64_t size = cursor_u64(&header);
+    if (!header.failed && bytes_start_with(stored, "ZLIB")) {
+      section.size = size;
+      stored = bytes_from(stored, header.offset);
+      compression = COMPRESSION_ZLIB;
+    }
+  }
+  section.has_contents = stored.data != NULL;
+  section.compressed = compression != COMPRESSION_NONE;
+  TRY(VEC_PUSH(&file->sections, section));
+  return VEC_PUSH(&file->stores,
+                  (struct section_store){stored, compression, PTHREAD_MUTEX_INITIALIZER, NULL});
+}
+
+struct error *sections_finish(struct objfile *file) {
+  file->info.sections = file->sections.items;
+  file->info.section_count = file->sections.count;
+  VEC_EACH(section, &file->sections) {
+    const struct code_range range = {section->address, section->address + section->size};
+    if (section->executable && range.start < range.end) TRY(VEC_PUSH(&file->code, range));
+  }
+  VEC_EACH(segment, &file->segments) {
+    if (segment->executable && file->sections.count == 0)
+      TRY(VEC_PUSH(&file->code,
+                   (struct code_range){segment->address, segment->address + segment->size}));
+  }
+  return sort_by_key(file->code.items, file->code.count, sizeof(struct code_range));
+}
+
+void sections_deinit(struct objfile *file) {
+  VEC_EACH(store, &file->stores) {
+    free(store->inflated);
+    pthread_mutex_destroy(&store->lock);
+  }
+  vec_deinit(&file->stores);
+  vec_deinit(&file->sections);
+  vec_deinit(&file->code);
+}
+
+const struct section *objfile_find_section(const struct objfile *file, const char *name) {
+  VEC_EACH(section, &file->sections) {
+    if (section->has_contents && strcmp(section->name, name) == 0) return section;
+  }
+  return NULL;
+}
+
+static struct section_store *store_of(const struct objfile *file, const struct section *section) {
+  return &file->stores.items[section - file->sections.items];
+}
+
+struct bytes objfile_plain_section(const struct objfile *file, const char *name) {
+  const struct section *section = objfile_find_section(file, name);
+  return section && !section->compressed ? store_of(file, section)->stored : (struct bytes){0};
+}
+
+uint64_t objfile_code_end(const struct objfile *file, uint64_t address) {
+  const size_t count =
+      count_up_to(file->code.items, file->code.count, sizeof(struct code_range), address);
+  return count > 0 && address < file->code.items[count - 1].end ? file->code.items[count - 1].end
+                                                                : 0;
+}
+
+static struct error *check_claim(const struct section_store *store, uint64_t size) {
+  if (store->compression == COMPRESSION_UNKNOWN)
+    return error_new("is compressed in an unknown way");
+  if (size > LIMIT_SECTION_BYTES)
+    return error_new("claims %" PRIu64 " bytes, more than the limit of %" PRIu64, size,
+                     LIMIT_SECTION_BYTES);
+  const uint64_t ratio = store->compression == COMPRESSION_ZLIB ? ZLIB_BEST_RATIO : ZSTD_BEST_RATIO;
+  if (size / ratio > store->stored.size)
+    return error_new("claims %" PRIu64 " bytes, more than its %zu can inflate to", size,
+                     store->stored.size);
+  return NULL;
+}
+
+// On small pages, faulting a large section in takes a good part of the time to inflate it.
+static uint8_t *allocate(size_t size) {
+  if (size < HUGE_PAGE) return malloc(size + 1);
+  void *memory = NULL;
+  if (posix_memalign(&memory, HUGE_PAGE, size) != 0) return NULL;
+  (void)madvise(memory, size, MADV_HUGEPAGE);
+  return memory;
+}
+
+static struct error *decompress(const struct section_store *store, uint8_t *out, size_t size) {
+  const struct bytes in = store->stored;
+  bool whole = false;
+  if (store->compression == COMPRESSION_ZSTD) {
+    whole = ZSTD_decompress(out, size, in.data, in.size) == size;
+  } else {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater) return error_no_memory();
+    whole = libdeflate_zlib_decompress(inflater, in.data, in.size, out, size, NULL) ==
+            LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+  }
+  return whole ? NULL : error_new("its compressed data is damaged");
+}
+
+static struct error *inflate_once(struct section_store *store, uint64_t size) {
+  if (store->inflated) return NULL;
+  TRY(check_claim(store, size));
+  uint8_t *out = allocate(size);
+  if (!out) return error_no_memory();
+  struct error *err = decompress(store, out, size);
+  if (err) {
+    free(out);
+  } else {
+    store->inflated = out;
+  }
+  return err;
+}
+
+struct error *objfile_section_data(struct objfile *file, const struct section *section,
+                                   struct bytes *ret) {
+  struct section_store *store = store_of(file, section);
+  if (!section->compressed) {
+    *ret = store->stored;
+    return NULL;
+  }
+  pthread_mutex_lock(&store->lock);
+  struct error *err = inflate_once(store, section->size);
+  if (!err) *ret = (struct bytes){store->inflated, section->size};
+  pthread_mutex_unlock(&store->lock);
+  return error_wrap(err, "section %s", section->name);
+}
