@@ -9,3 +9,27 @@ profix_binary(
         "@system//:dwarf_rpath",
     ],
 )
+
+genrule(
+    name = "dist",
+    srcs = [
+        "//tools/dist:profix",
+        "@system//:shipped",
+    ],
+    outs = ["profix.tar.gz"],
+    cmd = " ".join([
+        "$(location //tools/dist:pack.sh) $@",
+        "$(location //tools/dist:profix)",
+        "$(location //tools/dist:generate)",
+        "$(locations @system//:shipped)",
+    ]),
+    tools = [
+        "//tools/dist:generate",
+        "//tools/dist:pack.sh",
+    ],
+)
+
+exports_files([
+    "docs/command-line.md",
+    "tools/bazel",
+])

@@ -57,6 +57,7 @@ def _spawn(job: Job, command: Sequence[object]) -> tuple[float, float]:
 
 def _run(job: Job, with_memory: bool) -> Cost:
     # A child of this script would inherit the script's own peak, so GNU time has to start it.
+    # That costs a millisecond, so only the first run does it and the others reuse its report.
     report = job.folder / "peak"
     prefix = ["time", "--format=%M", f"--output={report}"] if with_memory else []
     costs = [

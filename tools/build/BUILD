@@ -1,4 +1,4 @@
-load(":defs.bzl", "profix_library")
+load(":defs.bzl", "profix_library", "profix_python_test")
 
 config_setting(
     name = "sanitizer",
@@ -8,9 +8,19 @@ config_setting(
 # The sanitizers bring allocators of their own.
 profix_library(
     name = "malloc",
+    linkopts = ["-static-libgcc"],  # For jemalloc's one call into it.
     visibility = ["//:__subpackages__"],
     deps = select({
         ":sanitizer": [],
         "//conditions:default": ["@system//:malloc"],
     }),
+)
+
+profix_python_test(
+    name = "setup_test",
+    srcs = ["setup_test.py"],
+    data = [
+        "setup.sh",
+        "//:tools/bazel",
+    ],
 )

@@ -67,7 +67,18 @@ conda_prefix() {
 }
 
 # Prints the folder with Bazel and libdwarf from conda-forge.
-build_prefix() { conda_prefix bazel=7.7.1 libdwarf=2.1.0 libdwarf-dev=2.1.0; }
+build_prefix() {
+  local prefix package
+  prefix=$(conda_prefix bazel=7.7.1 libdwarf=2.1.0 libdwarf-dev=2.1.0) || return
+  # //:dist needs libdwarf's licence, which conda leaves in a cache that users clean.
+  if [[ ! -e $prefix/share/licenses/libdwarf ]]; then
+    package=$(sed -n 's/.*"extracted_package_dir": "\([^"]*\)".*/\1/p' \
+      "$prefix"/conda-meta/libdwarf-2*.json)
+    mkdir -p "$prefix/share/licenses/libdwarf"
+    cp -R "$package/info/licenses/." "$prefix/share/licenses/libdwarf"
+  fi
+  printf '%s\n' "$prefix"
+}
 
 # go_prefix VERSION: prints a folder whose bin/go is that release. GO1<minor>=PREFIX overrides it.
 go_prefix() {

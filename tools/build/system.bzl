@@ -47,16 +47,20 @@ package(default_visibility = ["//visibility:public"])
 # Lets a copy of a binary find a shared libdwarf where it is installed.
 cc_library(name = "dwarf_rpath", linkopts = {rpath})
 
-filegroup(name = "shared_dwarf", srcs = glob(["lib/libdwarf.so*"], allow_empty = True))
+# What must travel with a binary: its shared libraries, and the notices of all that it links.
+filegroup(name = "shipped", srcs = glob(["lib/*.so*", "notices/**"], exclude = ["lib/libcmocka*"]))
 """
 
 def _output(ctx, *command):
     return ctx.execute(command).stdout.strip()
 
-def _copy(ctx, source, target):
-    result = ctx.execute(["sh", "-c", 'mkdir -p "${1%/*}" && cp -RL "$0" "$1"', source, target])
+def _run(ctx, *command):
+    result = ctx.execute(command)
     if result.return_code != 0:
         fail(result.stderr)
+
+def _copy(ctx, source, target):
+    _run(ctx, "sh", "-c", 'mkdir -p "${1%/*}" && cp -RL "$0" "$1"', source, target)
 
 def _search_path(ctx, library, prefix):
     """Returns the folders to search for headers, and those to search for libraries."""
@@ -92,8 +96,8 @@ def _soname(ctx, path):
             return line.split(" ")[-1]
     fail("%s has no SONAME" % path)
 
-def _import(ctx, name, library, prefix):
-    """Copies a library in, and returns its rule."""
+def _import(ctx, name, library, prefix, linked):
+    """Copies a library in and returns its rule. Adds its file to `linked` if profix links it."""
     includes, libraries = _search_path(ctx, library, prefix)
     folder, _ = _find(ctx, library, includes, [library.headers])
     for header in library.headers:
@@ -107,19 +111,25 @@ def _import(ctx, name, library, prefix):
         path = folder + "/" + files[0]
         srcs.append("lib/" + (files[0] if path.endswith(".a") else _soname(ctx, path)))
         _copy(ctx, path, srcs[0])
+        if name != "cmocka":
+            linked.append(path)
     return _CC_LIBRARY.format(name = name, srcs = srcs, deps = [":" + d for d in library.deps])
 
 def _system_repository_impl(ctx):
     dwarf_prefix = ctx.os.environ.get("PROFIX_LIBDWARF_PREFIX")
+    copy_notices = ctx.path(ctx.attr._copy_notices)
+    linked = []
     rules = [
-        _import(ctx, name, library, dwarf_prefix if name == "dwarf" else None)
+        _import(ctx, name, library, dwarf_prefix if name == "dwarf" else None, linked)
         for name, library in _LIBRARIES.items()
     ]
+    _run(ctx, copy_notices, "notices", *linked)
     rpath = ["'-Wl,-rpath,%s/lib'" % dwarf_prefix] if dwarf_prefix else []
     ctx.file("BUILD", _PROLOGUE.format(rpath = rpath) + "".join(rules), executable = False)
 
 system_repository = repository_rule(
     _system_repository_impl,
+    attrs = {"_copy_notices": attr.label(default = ":copy_notices.sh")},
     environ = ["PKG_CONFIG_PATH", "PROFIX_LIBDWARF_PREFIX"],
     local = True,
 )

@@ -26,7 +26,10 @@ profix_library(
             "options.*",
         ],
     ),
-    visibility = ["//:__pkg__"],
+    visibility = [
+        "//:__pkg__",
+        "//tools/dist:__pkg__",
+    ],
     deps = [
         ":options",
         "//base",
