@@ -42,6 +42,12 @@
 // The value of a "name=value" line in a memory map.
 #define LIMIT_MAP_VARIABLE_BYTES 4096
 
+// In DWARF: the attributes of an entry, the code of an abbreviation, and the references that lead
+// from a function to its name.
+#define LIMIT_DWARF_ATTRIBUTES 1024
+#define LIMIT_DWARF_ABBREVIATION_CODE (1 << 20)
+#define LIMIT_DWARF_REFERENCES 32
+
 #define LIMIT_JOBS 256
 
 // Symbolic links in one path within a sysroot, as in Linux.

@@ -4,6 +4,7 @@
 #define SYMBOLIZER_SOURCE_H
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/vec.h"
 
 enum source_kind {
@@ -57,6 +58,9 @@ struct source_ops {
   // Appends, in any order, every address whose answer may differ from that of the address before
   // it. NULL for a source that is too quick to be worth caching.
   struct error *(*boundaries)(struct source *source, uint32_t jobs, struct address_list *ret);
+  // Appends a description of the further files, such as .dwo files, that were found for the source
+  // to read. It is empty only if the source names none. NULL if it never does.
+  struct error *(*companions)(struct source *source, uint32_t jobs, struct buffer *ret);
   void (*close)(struct source *source);
 };
 

@@ -1,0 +1,156 @@
+#include "symbolizer/dwarf/entry.h"
+
+#include "base/hash.h"
+
+void sessions_deinit(struct sessions *sessions) {
+  session_close(sessions->current);
+  for (size_t i = 0; i < ARRAY_SIZE(sessions->referred_to); i++)
+    session_close(sessions->referred_to[i]);
+  *sessions = (struct sessions){0};
+}
+
+// Takes the status of a libdwarf call that was given `&entry->error`.
+static bool succeeded(struct entry *entry, int status) {
+  if (status == DW_DLV_ERROR) {
+    dwarf_dealloc_error(entry->debug, entry->error);
+    entry->error = NULL;
+    entry->failed = true;
+  }
+  return status == DW_DLV_OK;
+}
+
+static struct entry open_in(struct session **slot, struct entry_place place) {
+  if (!*slot || (*slot)->unit != place.unit) {
+    session_close(*slot);
+    *slot = session_open_unit(place.unit);
+  }
+  struct entry entry = {.unit = place.unit, .debug = *slot ? (*slot)->debug : NULL};
+  const bool inside = place.offset >= place.unit->root && place.offset < place.unit->bytes.size;
+  Dwarf_Die die = NULL;
+  if (entry.debug && inside &&
+      succeeded(&entry, dwarf_offdie_b(entry.debug, place.offset, true, &die, &entry.error)))
+    entry.die = die;
+  entry.failed = !entry.die;
+  return entry;
+}
+
+struct entry entry_open(struct sessions *sessions, struct entry_place place) {
+  return open_in(&sessions->current, place);
+}
+
+struct entry entry_follow(struct sessions *sessions, struct entry_place place) {
+  if (sessions->current && sessions->current->unit == place.unit)
+    return entry_open(sessions, place);
+  const size_t slot = hash_u64(place.unit->offset) % ARRAY_SIZE(sessions->referred_to);
+  return open_in(&sessions->referred_to[slot], place);
+}
+
+void entry_close(struct entry *entry) {
+  if (entry->die) dwarf_dealloc_die(entry->die);
+  entry->die = NULL;
+}
+
+Dwarf_Half entry_tag(struct entry *entry) {
+  Dwarf_Half tag = 0;
+  if (entry->die) succeeded(entry, dwarf_tag(entry->die, &tag, &entry->error));
+  return tag;
+}
+
+struct attribute {
+  Dwarf_Attribute handle;
+  Dwarf_Half form;  // 0 if it is absent.
+};
+
+static struct attribute attribute_open(struct entry *entry, Dwarf_Half name) {
+  struct attribute found = {0};
+  if (!entry->die || !succeeded(entry, dwarf_attr(entry->die, name, &found.handle, &entry->error)))
+    return (struct attribute){0};
+  succeeded(entry, dwarf_whatform(found.handle, &found.form, &entry->error));
+  return found;
+}
+
+static void attribute_close(struct attribute *attribute) {
+  if (attribute->handle) dwarf_dealloc_attribute(attribute->handle);
+}
+
+uint64_t unit_address_at(const struct unit *unit, uint64_t index, bool *failed) {
+  struct cursor c = dwarf_file_cursor(unit->linked, DEBUG_ADDR, unit->addr_base);
+  cursor_skip(&c, MIN_OF(index, UINT32_MAX) * unit->encoding.address_size);
+  const uint64_t address = cursor_uint(&c, unit->encoding.address_size);
+  *failed |= c.failed;
+  return address;
+}
+
+struct value entry_value(struct entry *entry, Dwarf_Half name) {
+  CLEANUP(attribute_close) struct attribute attribute = attribute_open(entry, name);
+  enum value_kind kind = VALUE_NUMBER;
+  Dwarf_Unsigned number = 0;
+  int status = DW_DLV_NO_ENTRY;
+  switch (attribute.form) {
+    case 0:
+      break;
+    case DW_FORM_addr:
+      kind = VALUE_ADDRESS;
+      status = dwarf_formaddr(attribute.handle, &number, &entry->error);
+      break;
+    case DW_FORM_addrx:
+    case DW_FORM_addrx1:
+    case DW_FORM_addrx2:
+    case DW_FORM_addrx3:
+    case DW_FORM_addrx4:
+    case DW_FORM_GNU_addr_index:
+      // The old libdwarf loses these addresses in a split unit, but not their indexes.
+      kind = VALUE_ADDRESS;
+      status = dwarf_get_debug_addr_index(attribute.handle, &number, &entry->error);
+      if (status == DW_DLV_OK) number = unit_address_at(entry->unit, number, &entry->failed);
+      break;
+    case DW_FORM_rnglistx:
+      kind = VALUE_LIST_INDEX;
+      status = dwarf_formudata(attribute.handle, &number, &entry->error);
+      break;
+    case DW_FORM_sec_offset:
+      status = dwarf_global_formref(attribute.handle, &number, &entry->error);
+      break;
+    case DW_FORM_sdata:
+    case DW_FORM_implicit_const: {
+      Dwarf_Signed with_sign = 0;
+      status = dwarf_formsdata(attribute.handle, &with_sign, &entry->error);
+      number = (Dwarf_Unsigned)with_sign;
+      break;
+    }
+    default:
+      status = dwarf_formudata(attribute.handle, &number, &entry->error);
+  }
+  return succeeded(entry, status) ? (struct value){kind, number} : (struct value){0};
+}
+
+const char *entry_string(struct entry *entry, Dwarf_Half name) {
+  CLEANUP(attribute_close) struct attribute attribute = attribute_open(entry, name);
+  const char *text = NULL;
+  if (attribute.form == DW_FORM_GNU_strp_alt || attribute.form == DW_FORM_strp_sup) {
+    // Without the dwz file, dwarf_formstring would give a placeholder that looks like a name.
+    const struct dwarf_file *alt = entry->unit->file->alt;
+    Dwarf_Off offset = 0;
+    if (alt && succeeded(entry, dwarf_global_formref(attribute.handle, &offset, &entry->error)))
+      text = bytes_string_at(alt->sections[DEBUG_STR], offset);
+  } else if (attribute.form) {
+    char *found = NULL;
+    if (succeeded(entry, dwarf_formstring(attribute.handle, &found, &entry->error))) text = found;
+  }
+  return text && *text ? text : NULL;
+}
+
+struct entry_place entry_reference(struct entry *entry, Dwarf_Half name) {
+  CLEANUP(attribute_close) struct attribute attribute = attribute_open(entry, name);
+  Dwarf_Off offset = 0;
+  if (!attribute.form || attribute.form == DW_FORM_ref_sig8 ||
+      !succeeded(entry, dwarf_global_formref(attribute.handle, &offset, &entry->error)))
+    return (struct entry_place){0};
+  const bool in_alt = attribute.form == DW_FORM_GNU_ref_alt;
+  // libdwarf sees the unit at offset 0, so what it gives for a local reference is local too.
+  if (!in_alt && attribute.form != DW_FORM_ref_addr)
+    return (struct entry_place){entry->unit, offset};
+  const struct dwarf_file *file = in_alt ? entry->unit->file->alt : entry->unit->file;
+  const struct unit *unit = file ? dwarf_file_unit_at(file, offset) : NULL;
+  return (struct entry_place){unit, unit ? offset - unit->offset : 0};
+}

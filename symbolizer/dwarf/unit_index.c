@@ -1,0 +1,87 @@
+#include "symbolizer/dwarf/unit_index.h"
+
+#include "symbolizer/dwarf/ranges.h"
+
+static struct error *read_lines(const struct unit *unit, const struct unit_root *root,
+                                struct line_table *lines) {
+  if (root->line_offset.kind == VALUE_ABSENT) return NULL;
+  TRY(line_header_read(&lines->header, unit, root->line_offset.number, root->folder));
+  return line_table_index(lines, unit->file);
+}
+
+// For a unit that does not say where its code is.
+static struct error *add_code_of_lines(const struct unit *unit, const struct unit_root *root,
+                                       uint64_t value, struct spans *code) {
+  CLEANUP(line_table_deinit) struct line_table lines = {0};
+  TRY(read_lines(unit, root, &lines));
+  VEC_EACH(sequence, &lines.sequences.list) {
+    TRY(VEC_PUSH(&code->list, (struct span){sequence->start, sequence->end, value}));
+  }
+  return NULL;
+}
+
+struct error *unit_read_root(struct unit *unit, struct sessions *sessions, uint64_t value,
+                             struct unit_root *root, struct spans *code) {
+  if (unit->type != DW_UT_compile && unit->type != DW_UT_skeleton) return NULL;
+  CLEANUP(entry_close)
+  struct entry entry = entry_open(sessions, (struct entry_place){unit, unit->root});
+  if (entry_tag(&entry) == DW_TAG_partial_unit) return NULL;
+  const bool standard = unit->encoding.version >= 5;  // DWARF 4 has these as GNU extensions.
+  unit->addr_base = entry_value(&entry, standard ? DW_AT_addr_base : DW_AT_GNU_addr_base).number;
+  unit->ranges_base =
+      entry_value(&entry, standard ? DW_AT_rnglists_base : DW_AT_GNU_ranges_base).number;
+  if (!standard) unit->dwo_id = entry_value(&entry, DW_AT_GNU_dwo_id).number;
+  unit->base_address = entry_value(&entry, DW_AT_low_pc).number;
+  root->dwo_name = entry_string(&entry, standard ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
+  root->folder = entry_string(&entry, DW_AT_comp_dir);
+  root->line_offset = entry_value(&entry, DW_AT_stmt_list);
+
+  const size_t count_before = code->list.count;
+  TRY(entry_ranges(&entry, value, code));
+  root->damaged = entry.failed;
+  if (code->list.count == count_before) TRY(add_code_of_lines(unit, root, value, code));
+  root->has_code = code->list.count > count_before;
+  return NULL;
+}
+
+// Appends the ranges of all the scopes of the given kinds, and sets `*damaged` if some are lost.
+static struct error *read_scopes(const struct unit_index *index, struct sessions *sessions,
+                                 uint32_t kinds, struct spans *ret, bool *damaged) {
+  const struct unit *unit = index->entries;
+  struct scope_scan scan = scope_scan_at(unit, &index->shapes, unit->root);
+  for (struct scope scope; scope_scan_next(&scan, kinds, &scope);) {
+    CLEANUP(entry_close)
+    struct entry entry = entry_open(sessions, (struct entry_place){unit, scope.offset});
+    TRY(entry_ranges(&entry, scope.offset, ret));
+    *damaged |= entry.failed;
+  }
+  *damaged |= scan.cursor.failed;
+  return NULL;
+}
+
+struct error *unit_index_build(struct unit_index *index, const struct unit *unit,
+                               const struct unit_root *root, const struct unit *split,
+                               struct sessions *sessions) {
+  index->entries = split ? split : unit;
+  TRY(shapes_read(&index->shapes, index->entries));
+  // Functions lie anywhere: in namespaces, in types, and with GCC in other functions.
+  TRY(read_scopes(index, sessions, SCOPE_FUNCTION, &index->functions, &index->damaged));
+  TRY(spans_finish(&index->functions));
+  return read_lines(unit, root, &index->lines);
+}
+
+void unit_index_deinit(struct unit_index *index) {
+  shapes_deinit(&index->shapes);
+  vec_deinit(&index->functions.list);
+  line_table_deinit(&index->lines);
+}
+
+struct error *unit_index_boundaries(const struct unit_index *index, struct sessions *sessions,
+                                    struct address_list *ret) {
+  CLEANUP(vec_deinit) struct spans calls = {0};
+  bool damaged = false;
+  TRY(read_scopes(index, sessions, SCOPE_INLINED, &calls, &damaged));
+  TRY(spans_boundaries(&calls, ret));
+  TRY(spans_boundaries(&index->functions, ret));
+  return line_table_boundaries(&index->lines, ret);
+}

@@ -1,0 +1,43 @@
+// What is kept of a compilation unit from one look-up to the next.
+#ifndef SYMBOLIZER_DWARF_UNIT_INDEX_H
+#define SYMBOLIZER_DWARF_UNIT_INDEX_H
+
+#include "symbolizer/dwarf/entry.h"
+#include "symbolizer/dwarf/lines.h"
+#include "symbolizer/dwarf/scopes.h"
+#include "symbolizer/dwarf/split.h"
+
+// What the root entry says. It is read for every unit.
+struct unit_root {
+  const char *folder;
+  const char *dwo_name;  // NULL unless the unit is a skeleton.
+  struct value line_offset;
+  bool has_code;
+  bool damaged;
+};
+
+// Reads the root of `unit` and sets the unit's bases. Appends spans with `value` for its code.
+MUST_CHECK struct error *unit_read_root(struct unit *unit, struct sessions *sessions,
+                                        uint64_t value, struct unit_root *root, struct spans *code);
+
+// It is built when an address in the unit is first wanted. Use each from one thread at a time.
+struct unit_index {
+  const struct unit *entries;  // The split unit if there is one, else the unit itself.
+  struct shapes shapes;
+  struct spans functions;  // A value is the offset of an entry.
+  struct line_table lines;
+  bool damaged;
+};
+
+// Fills the zeroed `index`, which needs unit_index_deinit even after a failure. `split` is the
+// other half of a skeleton, or NULL.
+MUST_CHECK struct error *unit_index_build(struct unit_index *index, const struct unit *unit,
+                                          const struct unit_root *root, const struct unit *split,
+                                          struct sessions *sessions);
+void unit_index_deinit(struct unit_index *index);
+
+// Appends every address at which a function, an inlined call or a line begins or ends.
+MUST_CHECK struct error *unit_index_boundaries(const struct unit_index *index,
+                                               struct sessions *sessions, struct address_list *ret);
+
+#endif
