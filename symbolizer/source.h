@@ -45,6 +45,12 @@ struct lookup {
   uint32_t jobs;
 };
 
+static inline bool lookup_is_answered(const struct lookup *lookup) {
+  for (size_t i = 0; i < lookup->count; i++)
+    if (lookup->answers[i].frame_count == 0) return false;
+  return true;
+}
+
 struct address_list {
   VEC(uint64_t) addresses;
 };

@@ -13,7 +13,8 @@ struct cache_request {
 
 // Replaces `*source`, which must have `boundaries`, by one that owns it and gives the same
 // answers. Its first look-up maps the entry, and first builds it if it is missing, damaged or from
-// another version. The request's strings are copied.
+// another version. The request's strings are copied. An entry does not keep `stand_in`, `folded`
+// or `symbol`, which no slow source sets.
 MUST_CHECK struct error *cache_wrap(struct cache_request request, struct source **source);
 
 #endif

@@ -51,7 +51,7 @@ static struct error *open_object(struct map_source *self, size_t position) {
   if (state->sought || state->functions.list.count == 0) return NULL;
   state->sought = true;
   const struct debug_map_object *object = &self->map.objects[position];
-  struct placement_check check = {self->image, object, &state->functions};
+  struct placement_check check = {self->image, object, &state->functions, NULL};
   state->file = find_in_turn(self, &(struct companion_request){.kind = COMPANION_OBJECT,
                                                                .path = object->path,
                                                                .object = object,
@@ -167,6 +167,7 @@ static struct error *map_companions(struct source *source, uint32_t jobs, struct
   struct map_source *self = (struct map_source *)source;
   for (size_t i = 0; i < self->objects.count; i++) {
     TRY(open_object(self, i));
+    if (self->objects.items[i].sought) note_if_missing(self, i);
     const struct objfile *file = self->objects.items[i].file;
     const struct objfile_info *info = file ? objfile_info(file) : NULL;
     if (info) buffer_printf(ret, "%zu", info->contents.size);

@@ -167,9 +167,7 @@ static struct error *answer_unit(void *context, size_t group, uint32_t worker_nu
 
 static struct error *dwarf_lookup(struct source *source, const struct lookup *lookup) {
   struct dwarf_source *self = (struct dwarf_source *)source;
-  size_t answered = 0;
-  while (answered < lookup->count && lookup->answers[answered].frame_count > 0) answered++;
-  if (answered == lookup->count) return NULL;
+  if (lookup_is_answered(lookup)) return NULL;
   TRY(prepare(self, lookup->jobs));
   if (self->failure) return NULL;
 
@@ -222,6 +220,7 @@ static struct error *dwarf_companions(struct source *source, uint32_t jobs, stru
     const struct unit_state *state = &self->states.items[i];
     if (!state->root.has_code || !state->root.dwo_name) continue;
     TRY(find_split(self, i));
+    note_losses(self, state);
     const struct unit *unit = state->split->unit;
     buffer_printf(ret, "%zu\n", unit ? unit->bytes.size : 0);
   }
