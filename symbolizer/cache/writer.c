@@ -94,8 +94,8 @@ static struct error *end_block(struct writer *writer) {
 }
 
 static bool same_frame(const struct written_frame *a, const struct written_frame *b) {
-  return a->name == b->name && a->file == b->file && a->line == b->line &&
-         a->column == b->column && a->start_line == b->start_line;
+  return a->name == b->name && a->file == b->file && a->line == b->line && a->column == b->column &&
+         a->start_line == b->start_line;
 }
 
 static uint32_t innermost_frame(const struct writer *writer) {
@@ -114,8 +114,9 @@ static struct error *write_chain(struct writer *writer, const struct answer *ans
     TRY(intern(writer, frame->file, &written.file));
     if (depth < writer->chain.count && same_frame(&writer->chain.items[depth], &written)) continue;
     writer->chain.count = depth;
-    const uint64_t fields[] = {innermost_frame(writer), written.name,   written.file,
-                               written.line,            written.column, written.start_line};
+    const uint64_t fields[] = {
+        innermost_frame(writer), written.name,      written.file, written.line,
+        written.column,          written.start_line};
     append_numbers(&writer->frames, fields, ARRAY_SIZE(fields));
     TRY(VEC_PUSH(&writer->chain, written));
   }

@@ -124,7 +124,8 @@ static struct error *write_chain(const struct walk *walk, const struct question 
     if (call == calls) break;
     frame = (struct frame){.file = call->file, .line = call->line, .column = call->column};
   }
-  *question->answer = (struct answer){.frames = frames, .frame_count = count, .source = SOURCE_DWARF};
+  *question->answer =
+      (struct answer){.frames = frames, .frame_count = count, .source = SOURCE_DWARF};
   return NULL;
 }
 

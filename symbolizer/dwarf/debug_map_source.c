@@ -51,15 +51,12 @@ static struct error *open_object(struct map_source *self, size_t position) {
   if (state->sought || state->functions.list.count == 0) return NULL;
   state->sought = true;
   const struct debug_map_object *object = &self->map.objects[position];
-  struct placement_check check = {self->image, object, &state->functions, NULL};
+  struct placement_check check = {self->image, object, &state->functions};
   state->file = find_in_turn(self, &(struct companion_request){.kind = COMPANION_OBJECT,
                                                                .path = object->path,
                                                                .object = object,
                                                                .reject = placement_reject,
                                                                .reject_context = &check});
-  // A host that remembers its answers need not have made the check, which places the functions.
-  if (state->file && check.accepted != state->file && placement_reject(&check, state->file))
-    state->file = NULL;
   if (!state->file) return NULL;
   return dwarf_source_open(state->file, NULL, (struct dwarf_host){find_in_turn, note_in_turn, self},
                            &state->source);
@@ -196,12 +193,13 @@ static struct error *sort_functions_by_object(struct map_source *self) {
   TRY(VEC_RESIZE(&self->objects, self->map.object_count));
   for (size_t i = 0; i < self->map.function_count; i++) {
     const struct debug_map_function *function = &self->map.functions[i];
-    TRY(VEC_PUSH(&self->objects.items[function->object].functions.list,
-                 (struct placement){
-                     .in_image = function->address, .size = function->size, .name = function->name}));
-    TRY(VEC_PUSH(&self->code.list, (struct span){function->address,
-                                                 function->address + function->size,
-                                                 function->object}));
+    TRY(VEC_PUSH(
+        &self->objects.items[function->object].functions.list,
+        (struct placement){
+            .in_image = function->address, .size = function->size, .name = function->name}));
+    TRY(VEC_PUSH(
+        &self->code.list,
+        (struct span){function->address, function->address + function->size, function->object}));
   }
   return spans_finish(&self->code);
 }

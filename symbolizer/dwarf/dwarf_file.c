@@ -7,7 +7,8 @@
 #include "base/sort.h"
 
 const char *dwarf_section_name(enum dwarf_section section, bool split) {
-#define NAMES(name) {name, name ".dwo"}
+#define NAMES(name) \
+  { name, name ".dwo" }
   static const char *const names[DEBUG_SECTION_COUNT][2] = {
       [DEBUG_INFO] = NAMES(".debug_info"),
       [DEBUG_STR] = NAMES(".debug_str"),

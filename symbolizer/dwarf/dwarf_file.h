@@ -33,7 +33,7 @@ struct unit {
   const struct dwarf_file *file;
   struct bytes bytes;  // With the header. The offset of an entry counts from here.
   struct encoding encoding;
-  uint8_t type;  // A DW_UT_ value; DW_UT_compile for all before DWARF 5.
+  uint8_t type;   // A DW_UT_ value; DW_UT_compile for all before DWARF 5.
   uint32_t root;  // The offset of the first entry.
   uint64_t abbrev_offset;
   uint64_t dwo_id;

@@ -36,8 +36,9 @@ struct dwarf_source {
 
 static void note_damage(struct dwarf_source *self) {
   if (!self->noted_damage)
-    host_note(self->finder.host, "some of the DWARF in %s is damaged, and the frames that it describes are missing",
-         objfile_info(self->object)->path);
+    host_note(self->finder.host,
+              "some of the DWARF in %s is damaged, and the frames that it describes are missing",
+              objfile_info(self->object)->path);
   self->noted_damage = true;
 }
 
@@ -45,8 +46,9 @@ static void note_losses(struct dwarf_source *self, const struct unit_state *stat
   if (state->damaged) note_damage(self);
   if (!state->split || state->split->unit || self->noted_missing_split) return;
   self->noted_missing_split = true;
-  host_note(self->finder.host, "split DWARF is missing (%s, and perhaps more), so inlined calls are too",
-       state->root.dwo_name);
+  host_note(self->finder.host,
+            "split DWARF is missing (%s, and perhaps more), so inlined calls are too",
+            state->root.dwo_name);
 }
 
 // Units are small and many, so a task reads a batch, and the batches keep the order of the file.
@@ -103,8 +105,8 @@ static struct error *prepare(struct dwarf_source *self, uint32_t jobs) {
   self->opened = true;
   self->failure = open_files(self, jobs);
   if (self->failure) {
-    host_note(self->finder.host, "the DWARF in %s cannot be read: %s", objfile_info(self->object)->path,
-         error_message(self->failure));
+    host_note(self->finder.host, "the DWARF in %s cannot be read: %s",
+              objfile_info(self->object)->path, error_message(self->failure));
   } else if (self->file.damaged || self->alt.damaged) {
     note_damage(self);
   }

@@ -20,7 +20,7 @@ struct companion_request {
 
 // How the DWARF reader reaches other files. It may call these from any thread, one at a time.
 struct dwarf_host {
-  // Gives the first candidate that is not rejected, or NULL. The host keeps it open.
+  // Gives the first candidate that `reject` lets pass, or NULL. The host keeps it open.
   struct objfile *(*find)(void *context, const struct companion_request *request);
   // Tells the user of something that costs frames, such as a damaged unit.
   void (*note)(void *context, const char *message);

@@ -63,8 +63,8 @@ static struct error *read_described_list(struct cursor *c, struct encoding encod
   return NULL;
 }
 
-struct error *line_header_read(struct line_header *header, const struct unit *unit,
-                               uint64_t offset, const char *compilation_folder) {
+struct error *line_header_read(struct line_header *header, const struct unit *unit, uint64_t offset,
+                               const char *compilation_folder) {
   struct cursor c = dwarf_file_cursor(unit->file, DEBUG_LINE, offset);
   struct encoding encoding = {.address_size = unit->encoding.address_size};
   encoding.offset_size = cursor_enter_table(&c);

@@ -24,8 +24,8 @@ MACHINE_STEP struct machine machine_after(const struct line_header *header, stru
 // Each of the next two gives whether the opcode makes a row.
 
 MACHINE_STEP bool run_extended(struct machine *m) {
-  struct cursor c = cursor_at(cursor_bytes(&m->cursor, cursor_uleb(&m->cursor)), 0,
-                              m->cursor.big_endian);
+  struct cursor c =
+      cursor_at(cursor_bytes(&m->cursor, cursor_uleb(&m->cursor)), 0, m->cursor.big_endian);
   const uint8_t opcode = cursor_u8(&c);
   if (opcode == DW_LNE_set_address) m->row.address = cursor_uint(&c, cursor_left(&c));
   m->row.ends_sequence = opcode == DW_LNE_end_sequence;

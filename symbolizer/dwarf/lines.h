@@ -17,7 +17,7 @@ struct line_row {
 // A zeroed table has no lines. Use each from one thread at a time.
 struct line_table {
   struct line_header header;
-  struct spans sequences;  // Of live code. A value is a position in `first_checkpoints`.
+  struct spans sequences;         // Of live code. A value is a position in `first_checkpoints`.
   VEC(size_t) first_checkpoints;  // Of each sequence, and then the count of all.
   VEC(struct line_row) checkpoints;
   bool damaged;  // The sequences before the damage are kept.

@@ -31,7 +31,6 @@ static bool find_symbol(const struct symbols_by_name *table, const char *name, u
 
 const char *placement_reject(void *context, struct objfile *candidate) {
   struct placement_check *check = context;
-  check->accepted = NULL;
   CLEANUP(symbols_by_name_deinit) struct symbols_by_name table = {.file = candidate};
   CLEANUP(error_freep) struct error *err = symbols_by_name_init(&table);
   if (err) return "its symbols cannot be read";
@@ -39,6 +38,5 @@ const char *placement_reject(void *context, struct objfile *candidate) {
     if (!find_symbol(&table, function->name, &function->in_object))
       return "it is from another build (a function is missing)";
   }
-  check->accepted = candidate;
   return NULL;
 }

@@ -20,10 +20,10 @@ struct placement_check {
   const struct objfile *image;
   const struct debug_map_object *recorded;
   struct placements *functions;
-  const struct objfile *accepted;  // The candidate that `in_object` is set for.
 };
 
-// The `reject` of a companion_request, with a placement_check as its context.
+// The `reject` of a companion_request, with a placement_check as its context. Sets `in_object`
+// in each function.
 const char *placement_reject(void *context, struct objfile *candidate);
 
 #endif

@@ -23,7 +23,8 @@ void shapes_deinit(struct shapes *shapes);
 struct scope {
   uint64_t offset;
   uint64_t depth;  // Of the entry, below the one at which the scan began.
-  uint64_t shallowest;  // The least depth since the scope before: those at least as deep have ended.
+  uint64_t
+      shallowest;  // The least depth since the scope before: those at least as deep have ended.
   enum scope_kind kind;
 };
 

@@ -142,8 +142,6 @@ void split_find(struct split_finder *finder, const struct unit *skeleton, const 
                                                                .reject_context = &wanted});
   }
   pthread_mutex_unlock(&finder->lock);
-  // A host that remembers its answers need not have called try_file.
-  if (file && !ret->unit) try_file(&wanted, file);
   if (!file) ret->unit = NULL;
   if (ret->unit) inherit(ret->unit, skeleton);
 }
