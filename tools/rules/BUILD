@@ -1,1 +1,1 @@
-# The rule for other workspaces is in defs.bzl. .ci/workspace_test.py tests it from examples/.
+# The rule for other workspaces is in defs.bzl. tools/outside/workspace_test.py tests it.
