@@ -1,0 +1,211 @@
+"""Profiles whose mappings are wrong in the ways that real writers get them wrong."""
+
+import gzip
+
+from tools.e2e import shop
+from tools.e2e.shop import BINARIES, SHOP, STORE, TRUTH, ShopTest
+from tools.testing import MappingSpec, build_profile, chains, fixture, pprof, run_profix, stacks
+
+PAGE = 0x1000
+
+
+def pieces(mapping):
+    return [
+        mapping._replace(start=at, limit=at + PAGE, offset=mapping.offset + at - mapping.start)
+        for at in range(mapping.start, mapping.limit, PAGE)
+    ]
+
+
+class RepairCase(ShopTest):
+    def repaired(self, profile, report, *arguments):
+        """Symbolizes, checks that the repair is reported, and that a second run changes nothing."""
+        run = run_profix(*BINARIES, *arguments, self.write("in.pb.gz", profile), "-o", "-")
+        self.assertRegex(run.stderr, f"repaired: .*{report}")
+        again = run_profix(*BINARIES, *arguments, "-", stdin=run.stdout)
+        self.assertEqual(again.stdout, run.stdout)
+        return pprof.decode(run.stdout)
+
+
+class MappingTest(RepairCase):
+    def test_sound_profile_needs_no_repair(self):
+        run = run_profix(*BINARIES, self.write("in.pb.gz", shop.profile()), "-o", "-")
+        result = pprof.decode(run.stdout)
+        self.assert_true_names(result)
+        self.assertEqual(shop.mapping_specs(result), [SHOP.code, STORE.code])
+        self.assertNotIn("repaired", run.stderr)
+
+    def test_locations_with_no_mapping_or_the_wrong_one(self):
+        cases = {
+            "that had no mapping": lambda _: 0,
+            "out of the wrong mapping": lambda _: 1,
+            "locations out of the wrong": lambda id_: 3 - id_,
+        }
+        for report, damage in cases.items():
+            with self.subTest(report):
+                profile = shop.profile()
+                for location in profile.location:
+                    location.mapping_id = damage(location.mapping_id)
+                result = self.repaired(profile, report)
+                self.assert_true_names(result)
+                self.assert_located(result)
+
+    def test_text_split_over_several_mappings(self):
+        for mapping in SHOP.code, SHOP.without_id():
+            with self.subTest(mapping.build_id):
+                result = self.symbolize(shop.profile([*pieces(mapping), STORE.code]), *BINARIES)
+                self.assert_true_names(result)
+                self.assert_located(result)
+
+    def test_mapping_merged_with_the_segment_before_it(self):
+        merged = SHOP.first._replace(limit=SHOP.code.limit)
+        self.assert_true_names(self.symbolize(shop.profile([merged, STORE.code]), *BINARIES))
+
+    def test_text_moved_to_huge_pages(self):
+        first, *middle, last = pieces(SHOP.code)
+        moved = MappingSpec(middle[0].start, middle[-1].limit)
+        cases = {
+            "left out": [first, last],
+            "nameless": [first, moved, last],
+            "hugetlbfs": [moved._replace(filename="/anon_hugepage (deleted)"), first, last],
+        }
+        for name, mappings in cases.items():
+            with self.subTest(name):
+                profile = shop.profile([*mappings, STORE.code])
+                result = self.repaired(profile, "code of shop that no mapping named")
+                self.assert_true_names(result)
+                self.assert_located(result)
+                self.assertEqual(shop.mapping_specs(result)[0].filename, SHOP.code.filename)
+
+    def test_only_the_first_load_segment_is_recorded(self):
+        for mapping_id in 0, 1:
+            with self.subTest(mapping_id):
+                profile = shop.profile([SHOP.first, STORE.code])
+                for location in profile.location:
+                    location.mapping_id = location.mapping_id or mapping_id
+                result = self.repaired(profile, "code of shop that no mapping named")
+                self.assert_true_names(result)
+                self.assertIn(SHOP.code, shop.mapping_specs(result))
+                self.assert_located(result)
+
+    def test_missing_file_offset_is_restored(self):
+        split = pieces(SHOP.code)
+        profile = shop.profile([*(piece._replace(offset=0) for piece in split), STORE.code])
+        result = self.repaired(profile, "changed the file offset of shop")
+        self.assert_true_names(result)
+        self.assertEqual(shop.mapping_specs(result), [*split, STORE.code])
+
+    def test_missing_build_ids_are_added(self):
+        profile = shop.profile([SHOP.without_id(), STORE.without_id()])
+        result = self.repaired(profile, "added the build ID of shop")
+        self.assertEqual(shop.mapping_specs(result), [SHOP.code, STORE.code])
+
+    def test_unverified_binary_does_not_lend_its_id(self):
+        leaves = build_profile([[min(SHOP.truth)]], [SHOP.without_id()])
+        result = self.symbolize(leaves, SHOP.path)
+        self.assert_true_names(result, {min(SHOP.truth): SHOP.truth[min(SHOP.truth)]})
+        self.assertEqual(shop.mapping_specs(result), [SHOP.without_id()])
+
+    def test_the_id_counts_for_more_than_the_name(self):
+        loader = "/lib64/ld-linux-x86-64.so.2"
+        mappings = [piece._replace(filename=loader) for piece in pieces(SHOP.code)]
+        self.assert_true_names(self.symbolize(shop.profile([STORE.code, *mappings]), *BINARIES))
+
+    def test_renamed_binary_is_matched_by_fit(self):
+        renamed = [self.copy_fixture(f"repair/{n}", f"{n}.v2") for n in ("libstore.so", "shop")]
+        profile = shop.profile([SHOP.without_id(), STORE.without_id()])
+        self.assert_true_names(self.symbolize(profile, *renamed))
+
+    def test_lost_mappings_are_rebuilt_and_unknown_images_left_alone(self):
+        for mappings in [], [MappingSpec(0, 0)], [MappingSpec(0, 2**64 - 1)]:
+            with self.subTest(mappings):
+                profile = build_profile(shop.STACKS_WITH_LIBC, mappings)
+                for location in profile.location:
+                    location.mapping_id = len(mappings)
+                result = self.repaired(profile, f"mapped shop at {SHOP.bias:#x}")
+                self.assert_true_names(result)
+                self.assert_located(result)
+                self.assertEqual(shop.mapping_specs(result)[0], SHOP.code._replace(filename="shop"))
+
+    def test_load_address_places_images_that_the_stacks_cannot(self):
+        leaves = build_profile([[address] for address in TRUTH])
+        given = [f"--load-address={SHOP.bias:x}", f"--load-address=libstore.so={STORE.bias:#x}"]
+        self.assert_true_names(self.repaired(leaves, "--load-address", *given))
+
+
+class AddressTest(RepairCase):
+    def test_agent_already_took_the_bias(self):
+        shifts = {
+            "link-time addresses": lambda image: image.bias,
+            "file offsets": lambda image: image.code.start - image.code.offset,
+        }
+        for kind, shift in shifts.items():
+            with self.subTest(kind):
+                profile = shop.profile()
+                for location in profile.location:
+                    location.address -= shift([SHOP, STORE][location.mapping_id - 1])
+                result = self.repaired(profile, f"read the addresses in shop as {kind}")
+                self.assertEqual(stacks(result), stacks(self.symbolize(shop.profile(), *BINARIES)))
+                self.assertEqual(chains(result).keys(), chains(profile).keys())
+
+    def test_pointer_authentication_bits(self):
+        binary, clean = fixture("demo/server"), pprof.read(fixture("demo/cpu.pb.gz"))
+        want = stacks(self.symbolize(clean, binary))
+        for keep_mappings in True, False:
+            with self.subTest(keep_mappings):
+                signed = pprof.read(fixture("demo/cpu.pb.gz"))
+                for location in signed.location:
+                    location.address |= (location.id * 0x9E37 % 0xFFFF) << 47
+                    location.mapping_id = 0
+                signed.mapping = signed.mapping if keep_mappings else []
+                run = run_profix(binary, "-", stdin=pprof.encode(signed))
+                result = pprof.decode(run.stdout)
+                self.assertIn("pointer-authentication", run.stderr)
+                self.assertEqual(stacks(result), want)
+                self.assertEqual(chains(result).keys(), chains(signed).keys())
+
+    def test_rebase_gives_link_time_addresses(self):
+        profile = shop.profile([SHOP.code])
+        rebased = self.symbolize(profile, SHOP.path, "--rebase")
+        self.assert_true_names(rebased, {a - SHOP.bias: chain for a, chain in SHOP.truth.items()})
+        self.assert_located(rebased)
+        self.assertLessEqual(STORE.truth.keys(), chains(rebased).keys())
+        self.assertEqual(self.symbolize(rebased, SHOP.path, "--rebase"), rebased)
+
+
+class ConcatenationTest(RepairCase):
+    def slid(self, slide, mappings=()):
+        return build_profile(
+            [[address + slide for address in stack] for stack in shop.STACKS],
+            [m._replace(start=m.start + slide, limit=m.limit + slide) for m in mappings],
+        )
+
+    def test_each_profile_keeps_its_own_strings_and_slide(self):
+        want = stacks(self.symbolize(shop.profile(), *BINARIES))
+        parts = [self.slid(0, [SHOP.code, STORE.code]), self.slid(PAGE), self.slid(7 * PAGE)]
+        plain = b"".join(pprof.encode(part, gzipped=False) for part in parts)
+        forms = {
+            "gzip members": b"".join(map(pprof.encode, parts)),
+            "plain": plain,
+            "gzipped as one": gzip.compress(plain),
+        }
+        for name, data in forms.items():
+            with self.subTest(name):
+                run = run_profix(*BINARIES, "-", stdin=data)
+                self.assertIn("merged 3 profiles", run.stderr)
+                self.assertEqual(stacks(pprof.decode(run.stdout)), want * 3)
+
+    def test_profiles_of_different_kinds_keep_their_values_apart(self):
+        other = build_profile([[0x10]])
+        other.sample_type = [pprof.ValueType(other.intern("space"), other.intern("bytes"))]
+        other.sample[0].value = [512]
+        other.sample[0].label = [pprof.Label(other.intern("pool"), other.intern("large"))]
+        data = pprof.encode(build_profile([[0x20]])) + pprof.encode(other)
+        result = self.symbolize(self.write("both.pb.gz", data))
+        self.assertEqual([result.string(t.type) for t in result.sample_type], ["samples", "space"])
+        self.assertEqual([sample.value for sample in result.sample], [[1, 0], [0, 512]])
+        self.assertEqual(result.string(result.sample[1].label[0].str), "large")
+
+    def test_a_cut_second_profile_is_not_dropped_silently(self):
+        whole = pprof.encode(shop.profile(), gzipped=False)
+        run = run_profix("-", stdin=whole + whole[: len(whole) // 2], status=1)
+        self.assertEqual(run.stdout, b"")
