@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "profix_library", "protobuf_c_library")
+load("//tools/build:defs.bzl", "profix_library", "profix_test", "protobuf_c_library")
 
 package(default_visibility = [
     "//proto:__subpackages__",
@@ -54,4 +54,10 @@ profix_library(
         "@system//:deflate",
         "@system//:zlib",
     ],
+)
+
+profix_test(
+    name = "io_test",
+    srcs = ["io_test.c"],
+    deps = [":io"],
 )

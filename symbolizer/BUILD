@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "profix_library")
+load("//tools/build:defs.bzl", "profix_fuzzer", "profix_library")
 
 profix_library(
     name = "source",
@@ -35,5 +35,15 @@ profix_library(
         "//symbolizer/search",
         "//symbolizer/symbols",
         "@system//:jansson",
+    ],
+)
+
+profix_fuzzer(
+    name = "profile_fuzz",
+    srcs = ["profile_fuzz.c"],
+    seeds = ["testdata/repair/*.pb"],
+    deps = [
+        ":profix",
+        "//proto:io",
     ],
 )

@@ -13,5 +13,5 @@ cc=(gcc -O2 -g -fuse-ld=lld -fno-optimize-sibling-calls "-ffile-prefix-map=$PWD=
 "${cc[@]}" -DOTHER_BUILD -o shop-other shop.c -L. -lstore
 strip -o libstore-stripped.so libstore.so
 
-LD_LIBRARY_PATH=. ./shop | python3 "$family_dir/truth.py" >"$family_dir/run.json"
+LD_LIBRARY_PATH=. ./shop | PYTHONPATH=$family_dir/../.. python3 -B "$family_dir/truth.py"
 for binary in shop shop-other libstore*.so; do pack "$binary"; done

@@ -1,4 +1,5 @@
-"""Turns the output of a run of shop into JSON, with llvm-symbolizer's frames for each address."""
+"""Turns the output of a run of shop into run.json, with llvm-symbolizer's frames for each address,
+and into profiles for the fuzzer to start from."""
 
 import json
 import re
@@ -6,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import Any
+
+from tools.testing import MappingSpec, build_profile, pprof
 
 
 def output(*command: str) -> str:
@@ -39,7 +42,15 @@ def main() -> None:
     stacks = [[int(word, 16) - 1 for word in line.split()] for line in lines]
     addresses = {address for stack in stacks for address in stack}
     images = {name: image(name, run, addresses) for name in ("shop", "libstore.so")}
-    print(json.dumps({"stacks": stacks, "images": images}))
+    folder = Path(__file__).parent
+    (folder / "run.json").write_text(json.dumps({"stacks": stacks, "images": images}) + "\n")
+
+    mappings = [MappingSpec(*image["code"])._replace(filename=n) for n, image in images.items()]
+    mapped, unmapped = (
+        pprof.encode(build_profile(stacks[:8], given), gzipped=False) for given in (mappings, [])
+    )
+    (folder / "mapped.pb").write_bytes(mapped)
+    (folder / "concatenated.pb").write_bytes(unmapped + mapped)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tools.e2e import shop
 from tools.e2e.shop import BINARIES, SHOP, STORE, ShopTest
-from tools.testing import MappingSpec, build_profile, fixture, run_profix
+from tools.testing import PROFIX, MappingSpec, build_profile, run_profix
 
 
 class CheckTest(ShopTest):
@@ -81,7 +81,7 @@ class CheckTest(ShopTest):
     def test_report_has_exactly_the_documented_members(self):
         report = self.report(shop.profile(), SHOP.path)
         mapping = report["mappings"][0]
-        manual = (fixture("..").resolve() / "docs/report.md").read_text()
+        manual = (PROFIX.parent / "docs/report.md").read_text()
         sections = dict(re.findall(r"^### (.*)\n((?:(?!#).*\n)*)", manual, re.M))
         for title, entry in {"Profile": report, "Mapping": mapping, "Attempt": mapping["tried"][0]}.items():
             cells = re.findall(r"^\| (`.*?) \|", sections[title], re.M)
