@@ -29,7 +29,7 @@ static bool parse_line(char *line, struct entry *ret) {
 
 static struct error *read_entries(struct lines *lines, struct entry_list *ret) {
   bool any_address = false;
-  for (char *line = lines_next(lines); line; line = lines_next(lines)) {
+  for (char *line = list_next_line(lines); line; line = list_next_line(lines)) {
     struct entry entry;
     if (!parse_line(line, &entry))
       return error_new("line %zu is not \"ADDRESS TYPE NAME\", as in kallsyms", lines->number);

@@ -89,7 +89,7 @@ struct error *list_source_parse(struct bytes text, enum source_kind kind,
   return err;
 }
 
-char *lines_next(struct lines *lines) {
+char *list_next_line(struct lines *lines) {
   while (lines->next < lines->end) {
     char *start = lines->next, *end = memchr(start, '\n', (size_t)(lines->end - start));
     if (!end) end = lines->end;

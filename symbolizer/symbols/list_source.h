@@ -19,7 +19,7 @@ struct lines {
 };
 
 // The next line that is not blank, without the spaces around it, or NULL.
-char *lines_next(struct lines *lines);
+char *list_next_line(struct lines *lines);
 
 // Reads a hexadecimal number, with or without "0x", and the spaces that must follow it.
 bool line_take_hex(char **line, uint64_t *ret);

@@ -16,7 +16,7 @@ static void perf_map_deinit(struct perf_map *map) {
 }
 
 static struct error *read_entries(struct lines *lines, struct perf_map *map) {
-  for (char *line = lines_next(lines); line; line = lines_next(lines)) {
+  for (char *line = list_next_line(lines); line; line = list_next_line(lines)) {
     struct symbol entry = {0};
     if (!line_take_hex(&line, &entry.address) || !line_take_hex(&line, &entry.size) ||
         entry.size > UINT64_MAX - entry.address) {
