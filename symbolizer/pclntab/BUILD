@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "profix_library")
+load("//tools/build:defs.bzl", "profix_fuzzer", "profix_library", "profix_test")
 
 profix_library(
     name = "pclntab",
@@ -11,6 +11,7 @@ profix_library(
             "*_fuzz.c",
             "*_test.c",
             "pclntab.h",
+            "testing.h",
         ],
     ),
     hdrs = ["pclntab.h"],
@@ -20,4 +21,22 @@ profix_library(
         "//objfile",
         "//symbolizer:source",
     ],
+)
+
+[profix_test(
+    name = source[:-len(".c")],
+    srcs = [
+        source,
+        "testing.h",
+    ],
+    data = ["//testdata"],
+    deps = [":pclntab"],
+) for source in glob(["*_test.c"])]
+
+profix_fuzzer(
+    name = "pclntab_fuzz",
+    srcs = ["pclntab_fuzz.c"],
+    data = ["//testdata"],
+    seeds = glob(["seeds/*"]),
+    deps = [":pclntab"],
 )
