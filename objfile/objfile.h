@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/vec.h"
 
 struct objfile;
 
@@ -37,6 +38,7 @@ struct section {
   bool executable;
   bool has_contents;
   bool compressed;
+  struct bytes relocations;  // Only in a Mach-O object; see objfile_linker_fields.
 };
 
 // A function. Where the format has no sizes, they are bounded by whatever it does have. One with
@@ -135,6 +137,12 @@ bool objfile_find_symbol(struct objfile *file, const char *name, uint64_t *ret);
 // The functions that unwind tables or LC_FUNCTION_STARTS show, sorted. These survive stripping.
 MUST_CHECK struct error *objfile_function_ranges(struct objfile *file,
                                                  const struct code_range **ret, size_t *count);
+
+// Appends the address of each field in the code of a Mach-O object that the linker fills in.
+struct field_list {
+  VEC(uint64_t) addresses;
+};
+MUST_CHECK struct error *objfile_linker_fields(const struct objfile *file, struct field_list *ret);
 
 // A Mach-O debug map says which object file holds the DWARF of each function.
 struct debug_map_object {

@@ -83,6 +83,12 @@ static const char *section_name(struct arena *arena, const char *name) {
   return arena_printf(arena, ".%sdebug_%s", name[2] == 'z' ? "z" : "", topic);
 }
 
+// Reads an offset and a count, and gives the table that they describe.
+static struct bytes read_table(const struct objfile *file, struct cursor *c, uint64_t item_size) {
+  const uint32_t offset = cursor_u32(c);
+  return bytes_slice(file->info.contents, offset, cursor_u32(c) * item_size);
+}
+
 static struct error *read_section(struct objfile *file, struct cursor *c, size_t word) {
   char name[NAME_WIDTH + 1];
   read_name(c, name);
@@ -92,7 +98,8 @@ static struct error *read_section(struct objfile *file, struct cursor *c, size_t
   section.address = cursor_uint(c, word);
   section.size = cursor_uint(c, word);
   const uint32_t offset = cursor_u32(c);
-  cursor_skip(c, 12);  // Alignment and relocations.
+  cursor_skip(c, 4);  // Alignment.
+  section.relocations = read_table(file, c, 8);
   const uint32_t flags = cursor_u32(c);
   const uint32_t first_symbol = cursor_u32(c);
   const uint32_t stub_size = cursor_u32(c);
@@ -127,12 +134,6 @@ static struct error *read_segment(struct objfile *file, struct cursor *c, size_t
   if (strcmp(name, "__TEXT") == 0) macho_of(file)->text = segment;
   const bool is_loaded = strcmp(name, "__PAGEZERO") != 0 && strcmp(name, "__DWARF") != 0;
   return is_loaded ? objfile_add_segment(file, segment) : NULL;
-}
-
-// Reads an offset and a count, and gives the table that they describe.
-static struct bytes read_table(const struct objfile *file, struct cursor *c, uint64_t item_size) {
-  const uint32_t offset = cursor_u32(c);
-  return bytes_slice(file->info.contents, offset, cursor_u32(c) * item_size);
 }
 
 static struct error *read_command(struct objfile *file, uint32_t command, struct cursor *c) {

@@ -28,7 +28,7 @@ struct map_source {
 
   VEC(struct object_state) objects;
   struct spans code;  // A value is the position of an object.
-  bool noted_missing;
+  bool noted_missing, noted_time;
 };
 
 static struct objfile *find_in_turn(void *context, const struct companion_request *request) {
@@ -51,7 +51,7 @@ static struct error *open_object(struct map_source *self, size_t position) {
   if (state->sought || state->functions.list.count == 0) return NULL;
   state->sought = true;
   const struct debug_map_object *object = &self->map.objects[position];
-  struct placement_check check = {self->image, object, &state->functions};
+  struct placement_check check = {self->image, &state->functions};
   state->file = find_in_turn(self, &(struct companion_request){.kind = COMPANION_OBJECT,
                                                                .path = object->path,
                                                                .object = object,
@@ -62,13 +62,28 @@ static struct error *open_object(struct map_source *self, size_t position) {
                            &state->source);
 }
 
-static void note_if_missing(struct map_source *self, size_t position) {
-  if (self->objects.items[position].file || self->noted_missing) return;
-  self->noted_missing = true;
-  host_note(self->host,
-            "object files of the debug map are missing or stale (%s, and perhaps more), so their "
-            "lines and inlined calls are missing; a dSYM from dsymutil would have them",
-            self->map.objects[position].path);
+static bool has_another_time(const struct debug_map_object *recorded, const struct objfile *file) {
+  const struct mapped_file *found = objfile_info(file)->file;
+  return recorded->modified_seconds != 0 && !recorded->member && found &&
+         found->modified_seconds != recorded->modified_seconds;
+}
+
+static void note_doubts(struct map_source *self, size_t position) {
+  const struct debug_map_object *recorded = &self->map.objects[position];
+  const struct objfile *file = self->objects.items[position].file;
+  if (!file && !self->noted_missing) {
+    self->noted_missing = true;
+    host_note(self->host,
+              "object files of the debug map are missing or stale (%s, and perhaps more), so their "
+              "lines and inlined calls are missing; a dSYM from dsymutil would have them",
+              recorded->path);
+  } else if (file && has_another_time(recorded, file) && !self->noted_time) {
+    self->noted_time = true;
+    host_note(self->host,
+              "%s was written or copied after the link; it is used since its code is the same, "
+              "but its lines may have moved",
+              objfile_info(file)->path);
+  }
 }
 
 static uint64_t address_in_object(const struct placements *functions, uint64_t address) {
@@ -121,7 +136,7 @@ static struct error *map_lookup(struct source *source, const struct lookup *look
                                    &(struct answering){self, &agenda});
   VEC_EACH(group, &agenda.groups) {
     arena_adopt(lookup->arena, &self->objects.items[group->items->owner].frames);
-    if (!err) note_if_missing(self, group->items->owner);
+    if (!err) note_doubts(self, group->items->owner);
   }
   return err;
 }
@@ -164,7 +179,7 @@ static struct error *map_companions(struct source *source, uint32_t jobs, struct
   struct map_source *self = (struct map_source *)source;
   for (size_t i = 0; i < self->objects.count; i++) {
     TRY(open_object(self, i));
-    if (self->objects.items[i].sought) note_if_missing(self, i);
+    if (self->objects.items[i].sought) note_doubts(self, i);
     const struct objfile *file = self->objects.items[i].file;
     const struct objfile_info *info = file ? objfile_info(file) : NULL;
     if (info) buffer_printf(ret, "%zu", info->contents.size);

@@ -18,7 +18,6 @@ struct placements {
 
 struct placement_check {
   const struct objfile *image;
-  const struct debug_map_object *recorded;
   struct placements *functions;
 };
 

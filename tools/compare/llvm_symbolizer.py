@@ -1,0 +1,129 @@
+#!/usr/bin/env python3
+"""Compares `profix lookup` with llvm-symbolizer at random addresses in the code of an ELF file.
+
+Prints how many addresses differ in each way, with examples. docs/dwarf.md explains the kinds.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import random
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+SAME = "the same"
+ALIAS = "the function goes by another of its names"
+UNEXPLAINED = "UNEXPLAINED"
+CLONE_SUFFIX = re.compile(r"(\.(cold|constprop|isra|localalias|lto_priv|part)(\.\d+)?)+$")
+
+
+class Frame(NamedTuple):
+    name: str
+    file: str
+    line: int
+
+
+Chain = list[Frame]  # Innermost first.
+
+
+def output_of(*command: object, addresses: Sequence[int] = ()) -> str:
+    lines = "".join(f"{address:#x}\n" for address in addresses)
+    words = [str(word) for word in command]
+    return subprocess.run(words, input=lines, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def frame(name: str, file: str, line: int) -> Frame:
+    # Where it has no line, LLVM takes a file from the symbol table.
+    return Frame(name, file if line else "", line)
+
+
+def ask_llvm(program: str, binary: Path, addresses: Sequence[int]) -> list[Chain]:
+    options = ("--output-style=JSON", "--no-demangle", "--no-debuginfod")
+    chains = [
+        [frame(s["FunctionName"], s["FileName"], s["Line"]) for s in json.loads(line)["Symbol"]]
+        for line in output_of(program, f"--obj={binary}", *options, addresses=addresses).splitlines()
+    ]
+    return [chain if chain[-1].name else [] for chain in chains]
+
+
+def ask_profix(program: Path, binary: Path, addresses: Sequence[int]) -> list[Chain]:
+    output = output_of(program, "lookup", "-a", "-f", "-i", "-e", binary, addresses=addresses)
+    chains = []
+    for answer in re.split(r"(?m)^0x[0-9a-f]+\n", output)[1:]:
+        found = re.findall(r"(.*)\n(.*):(\d+|\?)\n", answer)
+        chains.append([frame(n, f, int(at.replace("?", "0"))) for n, f, at in found if n != "??"])
+    return chains
+
+
+class Symbols:
+    """The symbol table as nm reads it, which settles differences in the outermost name."""
+
+    def __init__(self, binary: Path) -> None:
+        self.extents: dict[str, list[range]] = defaultdict(list)
+        pattern = r"(?m)^([0-9a-f]+) (?:([0-9a-f]+) )?[tTwWi] ([^@\n]+)"
+        for start, size, name in re.findall(pattern, output_of("nm", "-S", binary)):
+            self.extents[name].append(range(int(start, 16), int(start, 16) + int(size or "0", 16)))
+
+    def covers(self, name: str, address: int) -> bool:
+        return any(address in extent for extent in self.extents[name.partition("@")[0]])
+
+
+def kind_of_difference(address: int, ours: Chain, theirs: Chain, symbols: Symbols) -> str:
+    if ours == theirs:
+        return SAME
+    if not ours and theirs and not symbols.covers(theirs[-1].name, address):
+        return "LLVM names an address that lies outside the symbol"
+    if not ours or not theirs or ours[:-1] != theirs[:-1] or ours[-1][1:] != theirs[-1][1:]:
+        return UNEXPLAINED
+    if CLONE_SUFFIX.sub("", theirs[-1].name) == CLONE_SUFFIX.sub("", ours[-1].name):
+        return "LLVM gives the symbol of a clone, such as NAME.cold"
+    return ALIAS if symbols.covers(ours[-1].name, address) else UNEXPLAINED
+
+
+def random_addresses(binary: Path, count: int, seed: int) -> list[int]:
+    pattern = r"\s\.text\s+\w+\s+([0-9a-f]+)\s+[0-9a-f]+\s+([0-9a-f]+)"
+    text = re.search(pattern, output_of("readelf", "--section-headers", "--wide", binary))
+    if not text:
+        sys.exit(f"{binary} has no .text section")
+    start, size = int(text[1], 16), int(text[2], 16)
+    return random.Random(seed).sample(range(start, start + size), min(count, size))
+
+
+def show(chain: Chain) -> str:
+    return " < ".join(f"{name} {file}:{line}" for name, file, line in chain) or "nothing"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path, help="an ELF file with DWARF, or a debug file")
+    parser.add_argument("--profix", type=Path, default=Path("bazel-bin/profix"))
+    parser.add_argument("--llvm", default="llvm-symbolizer-19")
+    parser.add_argument("--count", type=int, default=20000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--examples", type=int, default=2, help="how many to show of each kind")
+    options = parser.parse_args()
+
+    addresses = random_addresses(options.binary, options.count, options.seed)
+    symbols = Symbols(options.binary)
+    kinds: dict[str, list[str]] = defaultdict(list)
+    for address, ours, theirs in zip(
+        addresses,
+        ask_profix(options.profix, options.binary, addresses),
+        ask_llvm(options.llvm, options.binary, addresses),
+        strict=True,
+    ):
+        example = f"  {address:#x}\n    profix: {show(ours)}\n    LLVM:   {show(theirs)}"
+        kinds[kind_of_difference(address, ours, theirs, symbols)].append(example)
+    for kind, examples in sorted(kinds.items(), key=lambda item: -len(item[1])):
+        print(f"{len(examples)} {kind}", *examples[: 0 if kind == SAME else options.examples], sep="\n")
+    return int(UNEXPLAINED in kinds)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
