@@ -36,7 +36,7 @@ bool legacy_recognize(struct bytes data) {
 
 struct error *reader_parse_dialect(struct reader *reader) {
   const struct dialect *dialect = find_dialect(&reader->lines);
-  if (!dialect || (dialect == &symbol_file_dialect && reader->in_symbol_file))
+  if (!dialect)
     return reader_expected(reader, "the header of a CPU, heap, contention or thread profile");
   return dialect->parse(reader);
 }

@@ -70,6 +70,15 @@ static struct bytes take_name(struct bytes *chain) {
   return all;
 }
 
+// The scripts append "<ADDRESS>" to tell functions of one name apart.
+static struct bytes without_address(struct bytes name) {
+  struct bytes before, digits;
+  if (!text_ends_with(name, ">") || !text_split_last(name, '<', &before, &digits)) return name;
+  digits.size--;
+  const bool is_address = digits.size == 8 || digits.size == 16;
+  return is_address && text_is_made_of(digits, HEX_DIGITS) ? before : name;
+}
+
 // Where the scripts find no name they write "??" or the address.
 static bool is_name(struct bytes name) {
   enum { SHORTEST_ADDRESS = 8 };
@@ -83,12 +92,12 @@ static struct error *name_location(struct reader *reader, const struct symbols *
   if (found == NOT_FOUND || location->line_count > 0) return NULL;
   uint32_t count = 0;
   for (struct bytes chain = symbols->chains.items[found]; chain.size > 0;)
-    count += is_name(take_name(&chain));
+    count += is_name(without_address(take_name(&chain)));
   location->lines = ARENA_NEW(&reader->profile->arena, struct line, count);
   if (!location->lines) return error_no_memory();
   location->line_count = count;
   for (struct bytes chain = symbols->chains.items[found]; count > 0;) {
-    const struct bytes name = take_name(&chain);
+    const struct bytes name = without_address(take_name(&chain));
     if (is_name(name)) TRY(reader_set_line(reader, name, 0, &location->lines[--count]));
   }
   return NULL;
@@ -118,6 +127,7 @@ static struct error *parse(struct reader *reader) {
   CLEANUP(symbols_deinit) struct symbols symbols = {0};
   struct bytes header;
   (void)lines_next(&reader->lines, &header);
+  if (reader->in_symbol_file) return reader_expected(reader, "a profile, not more symbols");
   TRY(read_symbols(reader, &symbols));
   skip_marker(reader);
   reader->in_symbol_file = true;
