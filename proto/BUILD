@@ -61,3 +61,9 @@ profix_test(
     srcs = ["io_test.c"],
     deps = [":io"],
 )
+
+profix_test(
+    name = "folded_test",
+    srcs = ["folded_test.c"],
+    deps = [":folded"],
+)

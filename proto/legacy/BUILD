@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "profix_library")
+load("//tools/build:defs.bzl", "profix_fuzzer", "profix_library", "profix_test")
 
 profix_library(
     name = "legacy",
@@ -24,5 +24,40 @@ profix_library(
         "//base",
         "//proto:profile",
         "//proto/maps",
+    ],
+)
+
+profix_test(
+    name = "legacy_test",
+    srcs = ["legacy_test.c"],
+    deps = [
+        ":legacy",
+        "//base",
+    ],
+)
+
+profix_test(
+    name = "cut_test",
+    srcs = ["cut_test.c"],
+    data = ["//testdata"],
+    deps = [
+        ":legacy",
+        "//base",
+    ],
+)
+
+profix_fuzzer(
+    name = "legacy_fuzz",
+    srcs = ["legacy_fuzz.c"],
+    seeds = [
+        "testdata/legacy/*.cpu",
+        "testdata/legacy/*.heap",
+        "testdata/legacy/*.raw",
+        "testdata/legacy/go*.txt",
+        "testdata/legacy/imitated/*",
+    ],
+    deps = [
+        ":legacy",
+        "//proto:folded",
     ],
 )

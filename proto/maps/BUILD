@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "profix_library")
+load("//tools/build:defs.bzl", "profix_fuzzer", "profix_library", "profix_test")
 
 profix_library(
     name = "maps",
@@ -20,4 +20,20 @@ profix_library(
         "//tools:__subpackages__",
     ],
     deps = ["//base"],
+)
+
+profix_test(
+    name = "memory_map_test",
+    srcs = ["memory_map_test.c"],
+    deps = [
+        ":maps",
+        "//base",
+    ],
+)
+
+profix_fuzzer(
+    name = "memory_map_fuzz",
+    srcs = ["memory_map_fuzz.c"],
+    seeds = ["testdata/legacy/maps/*"],
+    deps = [":maps"],
 )
