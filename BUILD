@@ -31,5 +31,6 @@ genrule(
 
 exports_files([
     "docs/command-line.md",
+    "docs/report.md",
     "tools/bazel",
 ])

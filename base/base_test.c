@@ -23,10 +23,8 @@ static void cursor_reads_integers_in_both_byte_orders(void **state) {
     uint64_t want;
     bool big_endian, fails;
   } cases[] = {
-      {"little", 0, 3, .want = 0x030201},
-      {"big", 1, 3, .want = 0x020304, .big_endian = true},
-      {"past the end", 1, 4, .fails = true},
-      {"start past the end", 5, 1, .fails = true},
+      {"little", 0, 3, .want = 0x030201},       {"big", 1, 3, .want = 0x020304, .big_endian = true},
+      {"past the end", 1, 4, .fails = true},    {"start past the end", 5, 1, .fails = true},
       {"too wide", 0, SIZE_MAX, .fails = true},
   };
   for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -44,10 +42,8 @@ static void cursor_reads_leb128(void **state) {
     uint64_t as_unsigned;
     int64_t as_signed;
   } cases[] = {
-      {"\x3f", 63, 63},
-      {"\x7e", 126, -2},
-      {"\x80\x7f", 16256, -128},
-      {"\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01", UINT64_MAX, -1},
+      {"\x3f", 63, 63},          {"\x7e", 126, -2},
+      {"\x80\x7f", 16256, -128}, {"\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01", UINT64_MAX, -1},
       {"\x81\x82", 0, 0},
   };
   for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -79,6 +79,12 @@ static struct error *add_part(parser *parse, struct bytes data, struct profile_l
   return err;
 }
 
+// Stray strings alone would pass for a profile.
+static struct error *decode_one_of_several(struct bytes data, struct profile *profile) {
+  TRY(profile_decode(data, profile));
+  return profile->sample_types.count > 0 ? NULL : error_new("has no sample types");
+}
+
 // Protobuf reads concatenated messages as one, and a profile's IDs and strings then clash. So each
 // place where another may begin is tried, before the rest is taken as a whole.
 static struct error *read_protobuf(struct bytes data, struct profile_list *ret) {
@@ -91,7 +97,9 @@ static struct error *read_protobuf(struct bytes data, struct profile_list *ret) 
     for (uint32_t tries = 0; end < data.size && (tries == 0 || err); tries++) {
       error_free(err);
       end = tries < SEAMS_TO_TRY ? wire_next_seam(data, end) : data.size;
-      err = add_part(profile_decode, bytes_slice(data, 0, end), ret);
+      const bool alone = ret->parts.count == 0 && end == data.size;
+      err =
+          add_part(alone ? profile_decode : decode_one_of_several, bytes_slice(data, 0, end), ret);
     }
     if (err && ret->parts.count > 0)
       return error_wrap(err, "holds several profiles, and number %zu", ret->parts.count + 1);

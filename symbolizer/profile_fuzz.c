@@ -20,7 +20,8 @@ static void run(const struct profix_options *options, const uint8_t *data, size_
   if (profix_open(options, &session)) abort();
   struct profix_job job = {.name = "input", .input = data, .input_size = size};
   profix_run(session, &job, 1);
-  if (!job.error && count_samples(job.output, job.output_size) != count_samples(data, size)) abort();
+  if (!job.error && count_samples(job.output, job.output_size) != count_samples(data, size))
+    abort();
   profix_job_release(&job);
   profix_close(session);
 }

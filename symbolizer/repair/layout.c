@@ -41,11 +41,8 @@ static void complete_mappings(struct layout *layout) {
     if (!profile_string(profile, mapping->file)[0])
       mapping->file = profile_intern(profile, path_base_name(info->path));
     correct_offset(layout, mapping, site);
-    // An ID would make a later run trust what this one could not verify.
     const char *id = info->build_id[0] ? info->build_id : info->go_build_id;
-    if (site->identity == IDENTITY_UNVERIFIED || !id[0] ||
-        profile_string(profile, mapping->build_id)[0])
-      continue;
+    if (!site->lends_id || !id[0] || profile_string(profile, mapping->build_id)[0]) continue;
     mapping->build_id = profile_intern(profile, id);
     layout_note_repair(layout, layout_text(layout, "added the build ID of %s",
                                            path_base_name(profile_string(profile, mapping->file))));

@@ -26,6 +26,7 @@ struct site {
   const char *evidence;  // What the stacks say of it, or NULL if they were not asked.
   enum identity identity;
   bool named;     // The user named the binary.
+  bool lends_id;  // The binary's ID may be written into a mapping that has none.
   bool unbiased;  // The addresses are not the runtime addresses that the mapping describes.
 };
 

@@ -160,6 +160,8 @@ static void note_for_all(struct matcher *m, const struct image *image,
 
 static void accept(struct matcher *m, const struct image *image, const struct candidate *candidate,
                    const struct trial *overall) {
+  bool lends_id = false;
+  VEC_EACH(trial, &m->best_trials) lends_id |= trial->site.lends_id;
   for (size_t i = 0; i < m->best_trials.count; i++) {
     const struct trial *trial = &m->best_trials.items[i];
     struct placement *placement = placement_of(m, &image->members[i]);
@@ -173,6 +175,7 @@ static void accept(struct matcher *m, const struct image *image, const struct ca
     placement->advice = trial->advice;
     placement->site = placed ? trial->site : (struct site){0};
     placement->site.identity = overall->site.identity;
+    placement->site.lends_id = lends_id;
     if (placed && trial->site.unbiased)
       layout_note_repair(m->layout,
                          layout_text(m->layout, "read the addresses in %s as %s",

@@ -128,7 +128,7 @@ static struct trial decide(const struct hearing *h, struct option option,
   struct trial trial = {
       .outcome = OUTCOME_PLACED,
       .site = {candidate->binary, option.at.bias, option.at.basis, summary, IDENTITY_UNVERIFIED,
-               candidate->named, option.unbiased},
+               candidate->named, .unbiased = option.unbiased},
       .fit = option.at.fit,
       .support = finding ? finding->support : 0,
   };
@@ -154,6 +154,25 @@ static struct trial decide(const struct hearing *h, struct option option,
   return trial;
 }
 
+static bool has_names(const struct hearing *h) {
+  const struct profile *profile = h->layout->profile;
+  for (size_t i = 0; i < h->witnesses.count; i++)
+    if (profile->locations.items[h->witnesses.locations[i]].line_count > 0) return true;
+  return false;
+}
+
+// An ID makes later runs trust a binary, so the calls alone must earn it: names may have come from
+// that same binary. A new mapping fits exactly, so it is judged as a second run would judge it.
+static struct error *earn_id(const struct hearing *h, struct finding finding, struct site *site) {
+  struct witnesses calls = h->witnesses;
+  calls.distrust_names = true;
+  calls.exact_size |= !calls.all_inside;
+  if (calls.exact_size != h->witnesses.exact_size || has_names(h))
+    TRY(evidence_verify(h->layout->evidence, calls, site->binary, site->bias, &finding));
+  site->lends_id = finding.verdict == VERDICT_CONFIRMED;
+  return NULL;
+}
+
 static struct error *verify(struct hearing *h, struct option option, struct trial *ret,
                             bool *confirmed) {
   struct evidence *evidence = NULL;
@@ -163,7 +182,8 @@ static struct error *verify(struct hearing *h, struct option option, struct tria
   TRY(evidence_verify(evidence, h->witnesses, h->candidate->binary, option.at.bias, &finding));
   *ret = decide(h, option, &finding);
   *confirmed = finding.verdict == VERDICT_CONFIRMED;
-  return NULL;
+  const bool needs_id = ret->outcome == OUTCOME_PLACED && h->candidate->id == ID_UNKNOWN;
+  return needs_id ? earn_id(h, finding, &ret->site) : NULL;
 }
 
 static struct error *infer(struct hearing *h, struct trial *ret) {
@@ -174,6 +194,7 @@ static struct error *infer(struct hearing *h, struct trial *ret) {
   TRY(evidence_infer(evidence, h->witnesses, h->candidate->binary, &finding));
   if (finding.verdict == VERDICT_CONFIRMED) {
     *ret = decide(h, (struct option){.at = {finding.bias, FIT_PIECE, "inferred"}}, &finding);
+    ret->site.lends_id = true;
   } else if (finding.verdict == VERDICT_REFUTED) {
     *ret = (struct trial){
         OUTCOME_REFUSED,

@@ -15,6 +15,7 @@ HELPERS = glob(
     name = source[:-len(".py")],
     srcs = [source],
     data = HELPERS + [
+        "//:docs/report.md",
         "//:profix",
         "//testdata",
     ],

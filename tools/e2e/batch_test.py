@@ -94,7 +94,8 @@ class BatchTest(ShopTest):
 
 class LookupTest(ShopTest):
     def answer(self, address):
-        return [text for name, file, line in TRUTH[address] for text in (name, f"{file}:{line}")]
+        frames = TRUTH[address]
+        return [x for name, file, line in frames for x in (name, f"{file or '??'}:{line or '?'}")]
 
     def test_options_choose_what_is_printed(self):
         address = max(SHOP.truth, key=lambda a: len(TRUTH[a]))
@@ -113,7 +114,9 @@ class LookupTest(ShopTest):
     def test_every_line_of_a_long_list_is_answered_in_order(self):
         addresses = list(reversed(SHOP.truth)) * 2000
         text = "".join(f" {a - SHOP.bias:#X} \r\n" for a in addresses)
-        run = run_profix("lookup", "-fis", "-e", SHOP.path, stdin=f"\ufeff{text}\nnonsense".encode())
+        run = run_profix(
+            "lookup", "-fis", "-e", SHOP.path, stdin=f"\ufeff{text}\nnonsense".encode()
+        )
         want = [line for address in addresses for line in self.answer(address)]
         self.assertTrue(run.text.splitlines() == want + ["??", "??:0"] * 2)
 

@@ -28,7 +28,11 @@ class CheckTest(ShopTest):
 
     def test_removed_stripped_and_swapped_libraries_get_different_messages(self):
         self.copy_fixture("repair/shop", "bin/shop")
-        cases = {"missing": None, "stripped": "libstore-stripped.so", "refused": "libstore-other.so"}
+        cases = {
+            "missing": None,
+            "stripped": "libstore-stripped.so",
+            "refused": "libstore-other.so",
+        }
         for mapping in STORE.code, STORE.without_id():
             causes = set()
             for status, library in cases.items():
@@ -59,7 +63,9 @@ class CheckTest(ShopTest):
 
     def test_unverifiable_file_is_used_only_if_pointed_to(self):
         binary = self.copy_fixture("repair/shop")
-        leaves = build_profile([[min(SHOP.truth)]], [SHOP.without_id()._replace(filename=str(binary))])
+        leaves = build_profile(
+            [[min(SHOP.truth)]], [SHOP.without_id()._replace(filename=str(binary))]
+        )
         self.assertEqual(self.report(leaves)["mappings"][0]["status"], "unverified")
         entry = self.report(leaves, "-p", self.scratch)["mappings"][0]
         self.assertEqual((entry["status"], entry["identity"]), ("named", "unverified"))
@@ -83,7 +89,11 @@ class CheckTest(ShopTest):
         mapping = report["mappings"][0]
         manual = (PROFIX.parent / "docs/report.md").read_text()
         sections = dict(re.findall(r"^### (.*)\n((?:(?!#).*\n)*)", manual, re.M))
-        for title, entry in {"Profile": report, "Mapping": mapping, "Attempt": mapping["tried"][0]}.items():
+        for title, entry in {
+            "Profile": report,
+            "Mapping": mapping,
+            "Attempt": mapping["tried"][0],
+        }.items():
             cells = re.findall(r"^\| (`.*?) \|", sections[title], re.M)
             self.assertEqual(set(re.findall(r"`(\w+)`", " ".join(cells))), set(entry))
 
@@ -91,7 +101,9 @@ class CheckTest(ShopTest):
         self.write("cpu.pb.gz", b"")
         run_profix("cpu.pb.gz", "--report", "report.json", status=1)
         (entry,) = json.loads(Path("report.json").read_text())["profiles"]
-        self.assertEqual(entry, {"profile": "cpu.pb.gz", "output": None, "error": "cpu.pb.gz: is empty"})
+        self.assertEqual(
+            entry, {"profile": "cpu.pb.gz", "output": None, "error": "cpu.pb.gz: is empty"}
+        )
 
     def test_names_from_a_profile_stay_text(self):
         hostile = 'lib"\x1b[2J\nprofix: fake\x9b.so'

@@ -50,7 +50,7 @@ class OperandTest(ShopTest):
     def test_summary_has_a_row_for_each_sampled_mapping_unless_quiet(self):
         self.write("cpu.pb.gz", shop.profile())
         summary = run_profix(SHOP.path, "cpu.pb.gz").stderr
-        self.assertRegex(summary, r"shop +[\d.]+% 100.0% +DWARF\n")
+        self.assertRegex(summary, r"shop +[\d.]+% 100.0% +DWARF, symbols\n")
         self.assertRegex(summary, r"libstore.so +[\d.]+% +0.0% +none\n +warning: .*not found")
         self.assertEqual(run_profix(SHOP.path, "cpu.pb.gz", "-q").stderr, "")
 

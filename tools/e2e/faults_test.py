@@ -88,7 +88,9 @@ class TargetTest(ShopTest):
         isolated = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
         if subprocess.run([*isolated, mount], capture_output=True, check=False).returncode:
             self.skipTest("this system lets no test mount a small file system")
-        script = f'{mount}; cp in/* disk; cat /dev/zero >disk/fill; "$@"; rm disk/fill; cp -a disk/. in'
+        script = (
+            f'{mount}; cp in/* disk; cat /dev/zero >disk/fill; "$@"; rm disk/fill; cp -a disk/. in'
+        )
         command = [*isolated, script, "sh", PROFIX, *BINARIES, "-i", "disk/cpu.pb.gz"]
         run = subprocess.run(command, capture_output=True, text=True, check=True)
         self.assertIn("cpu.pb.gz: cannot write: No space left", run.stderr)

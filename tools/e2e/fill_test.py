@@ -58,9 +58,11 @@ class GapTest(ShopTest):
         profile = shop.profile([SHOP.code, STORE.code, MappingSpec(0x1000, 0x2000, 0, "unused")])
         for mapping in profile.mapping:
             mapping.has_functions = mapping.has_line_numbers = True
-        result = self.symbolize(profile, SHOP.path)
-        self.assert_true_names(result, SHOP.truth)
-        self.assertEqual(list(map(flags, result.mapping)), [[True] * 4, [False] * 4, [False] * 4])
+        result = self.symbolize(profile, *BINARIES)
+        self.assert_true_names(result)
+        # The program's _start has a symbol and no line.
+        want = [[True, False, False, False], [True] * 4, [False] * 4]
+        self.assertEqual(list(map(flags, result.mapping)), want)
 
     def test_partly_named_mapping_is_unflagged_until_a_later_run_completes_it(self):
         partly = self.symbolize(shop.profile(), SHOP.path, STRIPPED)
@@ -131,7 +133,9 @@ class NothingLostTest(ShopTest):
             with self.subTest(seed):
                 profile = self.rich_profile(random.Random(seed))
                 data = pprof.encode(profile, packed=seed % 2 == 0, gzipped=seed % 4 < 2)
-                self.assertEqual(pprof.decode(run_profix("convert", "-", stdin=data).stdout), profile)
+                self.assertEqual(
+                    pprof.decode(run_profix("convert", "-", stdin=data).stdout), profile
+                )
 
     def test_symbolizing_only_adds_and_twice_equals_once(self):
         for seed in range(12):

@@ -57,7 +57,9 @@ def brief(result: pprof.Profile) -> dict[int, Chain]:
 def mapping_specs(result: pprof.Profile) -> list[MappingSpec]:
     text = result.string
     return [
-        MappingSpec(m.memory_start, m.memory_limit, m.file_offset, text(m.filename), text(m.build_id))
+        MappingSpec(
+            m.memory_start, m.memory_limit, m.file_offset, text(m.filename), text(m.build_id)
+        )
         for m in result.mapping
     ]
 
