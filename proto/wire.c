@@ -80,6 +80,7 @@ size_t wire_next_seam(struct bytes data, size_t after) {
   const ProtobufCFieldDescriptor *first = NULL, *previous = NULL;
   uint32_t seen = 0;
   size_t seam = 0;
+  bool in_order = true;  // As most writers put their fields.
   while (cursor_left(&c)) {
     const size_t start = c.offset;
     const struct field field = read_field(&c);
@@ -89,14 +90,16 @@ size_t wire_next_seam(struct bytes data, size_t after) {
     if (!seam && start > after && (seen & 1U << FIELD_STRING_TABLE)) {
       const bool repeats =
           field.known->label != PROTOBUF_C_LABEL_REPEATED && (seen & 1U << field.number);
-      const bool restarts = field.known == first ||
-                            (previous->id >= FIELD_STRING_TABLE && field.number < previous->id);
+      const bool descends = previous->id >= FIELD_STRING_TABLE && field.number < previous->id;
+      const bool restarts =
+          field.known == first || (descends && (in_order || field.number < FIELD_STRING_TABLE));
       if (repeats || new_table || (restarts && field.known != previous)) seam = start;
     }
     // What follows a true seam has a string table of its own.
     if (seam && new_table) return seam;
     if (field.number == FIELD_STRING_TABLE) seam = 0;
     if (!first) first = field.known;
+    in_order &= !previous || previous->id <= field.number;
     previous = field.known;
     seen |= 1U << field.number;
   }

@@ -43,10 +43,8 @@ class InterruptionTest(ShopTest):
             for leftover in path.parent.iterdir():
                 leftover.unlink()
             path.write_bytes(old)
-            with subprocess.Popen(
-                [PROFIX, *BINARIES, "-qi", path],
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            ) as process:
+            command = ["env", "--default-signal=INT", PROFIX, *BINARIES, "-qi", path]
+            with subprocess.Popen(command) as process:
                 if step % 2:
                     time.sleep(duration * step / 16)
                 while step % 2 == 0 and process.poll() is None and len(os.listdir("in")) == 1:

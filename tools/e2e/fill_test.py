@@ -102,7 +102,7 @@ class GapTest(ShopTest):
 class NothingLostTest(ShopTest):
     def rich_profile(self, rng):
         """A random part of the run, with every field of the format and unknown ones."""
-        profile = build_profile(rng.choices(shop.STACKS, k=20) + [[]], [SHOP.code, STORE.code])
+        profile = build_profile([*rng.choices(shop.STACKS, k=20), []], [SHOP.code, STORE.code])
         text = profile.intern
 
         def unknown():
