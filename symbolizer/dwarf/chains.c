@@ -141,7 +141,11 @@ static struct error *answer_function(const struct walk *walk) {
     scope_scan_next(&scan, SCOPE_FUNCTION, &(struct scope){0});
     TRY(find_calls(walk, &scan));
     if (scan.cursor.failed) return NULL;
-    TRY(names_resolve(&builder->names, &builder->sessions, place, &builder->calls.items->callee));
+    struct function_name *function = &builder->calls.items->callee;
+    TRY(names_resolve(&builder->names, &builder->sessions, place, function));
+    // In C a linkage name is a private label, such as glibc's __GI_strtod for strtod.
+    if (walk->index->language == LANGUAGE_C && function->source_name)
+      function->name = function->source_name;
   } else if (walk->index->damaged) {
     return NULL;  // The line may be that of a call inlined into a function that was lost.
   }

@@ -2,6 +2,8 @@
 
 #include "base/limits.h"
 
+static bool is_mangled(const char *name) { return name && string_starts_with(name, "_Z"); }
+
 static struct function_name follow(struct sessions *sessions, struct entry_place place) {
   const char *linkage = NULL, *plain = NULL;
   struct value line = {0};
@@ -9,13 +11,15 @@ static struct function_name follow(struct sessions *sessions, struct entry_place
     CLEANUP(entry_close) struct entry entry = entry_follow(sessions, place);
     if (!linkage) linkage = entry_string(&entry, DW_AT_linkage_name);
     if (!linkage) linkage = entry_string(&entry, DW_AT_MIPS_linkage_name);
-    if (!linkage && !plain) plain = entry_string(&entry, DW_AT_name);
+    const bool mangled = is_mangled(linkage);
+    if (!mangled && !plain) plain = entry_string(&entry, DW_AT_name);
     if (line.kind == VALUE_ABSENT) line = entry_value(&entry, DW_AT_decl_line);
-    if (linkage && line.kind != VALUE_ABSENT) break;
+    if ((mangled || (linkage && plain)) && line.kind != VALUE_ABSENT) break;
     place = entry_reference(&entry, DW_AT_abstract_origin);
     if (!place.unit) place = entry_reference(&entry, DW_AT_specification);
   }
-  return (struct function_name){linkage ? linkage : plain, (uint32_t)line.number};
+  if (is_mangled(linkage)) plain = NULL;
+  return (struct function_name){linkage ? linkage : plain, plain, (uint32_t)line.number};
 }
 
 struct error *names_resolve(struct names *names, struct sessions *sessions,

@@ -59,13 +59,43 @@ static struct error *read_scopes(const struct unit_index *index, struct sessions
   return NULL;
 }
 
+static enum language read_language(const struct unit *unit, struct sessions *sessions) {
+  enum { LANG_C17 = 0x2c };  // The old libdwarf has no name for it.
+  CLEANUP(entry_close)
+  struct entry root = entry_open(sessions, (struct entry_place){unit, unit->root});
+  switch (entry_value(&root, DW_AT_language).number) {
+    case DW_LANG_C89:
+    case DW_LANG_C:
+    case DW_LANG_C99:
+    case DW_LANG_C11:
+    case LANG_C17:
+      return LANGUAGE_C;
+    case DW_LANG_Mips_Assembler:  // Assemblers say this on every architecture.
+      return LANGUAGE_ASSEMBLY;
+    default:
+      return LANGUAGE_OTHER;
+  }
+}
+
+static void reverse(struct spans *spans) {
+  for (size_t low = 0, high = spans->list.count; low + 1 < high; low++, high--) {
+    const struct span kept = spans->list.items[low];
+    spans->list.items[low] = spans->list.items[high - 1];
+    spans->list.items[high - 1] = kept;
+  }
+}
+
 struct error *unit_index_build(struct unit_index *index, const struct unit *unit,
                                const struct unit_root *root, const struct unit *split,
                                struct sessions *sessions) {
   index->entries = split ? split : unit;
+  index->language = read_language(index->entries, sessions);
   TRY(shapes_read(&index->shapes, index->entries));
   // Functions lie anywhere: in namespaces, in types, and with GCC in other functions.
   TRY(read_scopes(index, sessions, SCOPE_FUNCTION, &index->functions, &index->damaged));
+  // Of functions that a linker has folded, it kept the first. An assembler instead describes each
+  // alias as a function, and there we take the last, as llvm-symbolizer does.
+  if (index->language == LANGUAGE_ASSEMBLY) reverse(&index->functions);
   TRY(spans_finish(&index->functions));
   return read_lines(unit, root, &index->lines);
 }

@@ -23,6 +23,7 @@ MUST_CHECK struct error *unit_read_root(struct unit *unit, struct sessions *sess
 // It is built when an address in the unit is first wanted. Use each from one thread at a time.
 struct unit_index {
   const struct unit *entries;  // The split unit if there is one, else the unit itself.
+  enum language { LANGUAGE_OTHER, LANGUAGE_C, LANGUAGE_ASSEMBLY } language;
   struct shapes shapes;
   struct spans functions;  // A value is the offset of an entry.
   struct line_table lines;
