@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "profix_library")
+load("//tools/build:defs.bzl", "profix_library", "profix_test")
 
 PUBLIC = [
     "debuginfod.h",
@@ -29,4 +29,10 @@ profix_library(
         "@system//:curl_headers",
         "@system//:debuginfod_headers",
     ],
+)
+
+profix_test(
+    name = "symbolz_test",
+    srcs = ["symbolz_test.c"],
+    deps = [":remote"],
 )

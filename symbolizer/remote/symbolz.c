@@ -89,7 +89,7 @@ struct error *symbolz_open_with_timeout(const char *url, uint32_t timeout_ms, st
   buffer_printf(&full, "%s%s%s", strstr(url, "://") ? "" : "http://", url, url_completion(url));
   TRY(buffer_check(&full));
   struct http *http = NULL;
-  TRY(http_open(buffer_string(&full), timeout_ms, &http));
+  TRY(error_wrap(http_open(buffer_string(&full), timeout_ms, &http), "%s", url));
   struct symbolz *symbolz = malloc(sizeof *symbolz);
   if (!symbolz) {
     http_close(http);

@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "profix_library")
+load("//tools/build:defs.bzl", "profix_fuzzer", "profix_library", "profix_test")
 
 PUBLIC = [
     "binary.h",
@@ -26,10 +26,25 @@ profix_library(
         "//base",
         "//objfile",
         "//symbolizer:source",
+        "//symbolizer/cache",
         "//symbolizer/dwarf",
         "//symbolizer/pclntab",
         "//symbolizer/remote",
         "//symbolizer/symbols",
         "@system//:deflate",
     ],
+)
+
+[profix_test(
+    name = source[:-len(".c")],
+    srcs = [source],
+    data = ["//testdata"],
+    deps = [":search"],
+) for source in glob(["*_test.c"])]
+
+profix_fuzzer(
+    name = "recorded_fuzz",
+    srcs = ["recorded_fuzz.c"],
+    seeds = glob(["seeds/*"]),
+    deps = [":search"],
 )

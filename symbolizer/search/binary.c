@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "symbolizer/cache/cache.h"
 #include "symbolizer/pclntab/pclntab.h"
 #include "symbolizer/search/binary_internal.h"
 #include "symbolizer/search/identity.h"
@@ -76,14 +77,27 @@ static struct error *note_lack_of_dwarf(struct binary *binary) {
                       pclntab ? " of all but its Go names" : "", "-b or -p");
 }
 
+// The cache itself takes care of the files that only the DWARF reader knows of.
+static struct error *put_behind_cache(struct binary *binary, struct dwarf_host host) {
+  const struct debug_files *files = &binary->files;
+  CLEANUP(buffer_deinit) struct buffer key = {0};
+  append_fingerprint(&key, files->binary.file);
+  if (files->debug.file) append_fingerprint(&key, files->debug.file);
+  if (files->alt.file) append_fingerprint(&key, files->alt.file);
+  const struct cache_request request = {files->grounds->cache, buffer_string(&key), host.note,
+                                        host.context};
+  TRY(buffer_check(&key));
+  return cache_wrap(request, &binary->dwarf);
+}
+
 static struct error *open_dwarf(struct binary *binary) {
   struct debug_files *files = &binary->files;
   struct objfile *fullest = debug_files_fullest(files)->file;
   const struct dwarf_host host = debug_files_host(files);
   TRY(dwarf_source_open(fullest, files->alt.file, host, &binary->dwarf));
   if (!binary->dwarf && objfile_info(fullest)->format == OBJFILE_MACHO)
-    return debug_map_source_open(binary_file(binary), host, &binary->dwarf);
-  return NULL;
+    TRY(debug_map_source_open(binary_file(binary), host, &binary->dwarf));
+  return binary->dwarf && files->grounds->cache ? put_behind_cache(binary, host) : NULL;
 }
 
 // One damaged source spoils no other.

@@ -21,7 +21,8 @@ static bool is_vdso(const char *text) {
 
 static bool names_no_file(const char *text) {
   return !*text || (text[0] == '[' && string_ends_with(text, "]")) || is_vdso(text) ||
-         strcmp(text, "//anon") == 0 || string_starts_with(text, "/anon_hugepage");
+         strcmp(text, "//anon") == 0 || string_starts_with(text, "/anon_hugepage") ||
+         string_starts_with(text, "/memfd:");
 }
 
 static struct recorded make(enum recorded_kind kind, const char *path) {
@@ -53,7 +54,6 @@ static const char *after_gap(const char *path) {
 static struct recorded classify(char *path) {
   if (is_kernel(path)) return make(RECORDED_KERNEL, KERNEL_FILE);
   if (names_no_file(path)) return make(RECORDED_NO_FILE, "");
-  if (string_starts_with(path, "/memfd:")) return make(RECORDED_TAIL, path + strlen("/memfd:"));
   if ((has_drive(path) && path_is_absolute(path)) || (path[0] != '/' && strchr(path, '\\')))
     return parse_windows(path);
   const char *tail = after_gap(path);
