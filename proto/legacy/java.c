@@ -71,6 +71,7 @@ static bool accept_last_frame(struct reader *reader, struct bytes text) {
 
 struct error *reader_read_java_frames(struct reader *reader) {
   struct profile *profile = reader->profile;
+  TRY(reader_refuse_second_profile(reader));
   CLEANUP(hash_index_deinit) struct hash_index files = {0};
   for (struct bytes line; lines_next(&reader->lines, &line);) {
     uint64_t key = 0;
@@ -130,7 +131,7 @@ static struct error *read_records(struct reader *reader, bool is_heap) {
        before = reader->lines) {
     int64_t values[2];
     bool whole = false;
-    if (line.data[0] == '#' || bytes_start_with(line, "---")) continue;
+    if (line.data[0] == '#') continue;
     if (scan_address(&line, &(uint64_t){0})) {
       reader->lines = before;
       break;

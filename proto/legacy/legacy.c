@@ -14,17 +14,21 @@ static bool is_preamble(struct bytes line) {
   return line.data[0] == '#' || line.data[0] == '%' || text_contains(line, "$ ");
 }
 
+// `line` is the first line of `lines`.
+static const struct dialect *dialect_of(struct bytes line, struct lines lines) {
+  for (size_t i = 0; i < ARRAY_SIZE(dialects); i++)
+    if (dialects[i]->recognize(line, lines)) return dialects[i];
+  return NULL;
+}
+
 // Leaves `lines` before the header. If there is none, it gives NULL and stops after the line that
 // should have been one.
 static const struct dialect *find_dialect(struct lines *lines) {
   struct bytes line;
   for (struct lines before = *lines; lines_next(lines, &line); before = *lines) {
-    for (size_t i = 0; i < ARRAY_SIZE(dialects); i++) {
-      if (!dialects[i]->recognize(line, before)) continue;
-      *lines = before;
-      return dialects[i];
-    }
-    if (!is_preamble(line)) break;
+    const struct dialect *dialect = dialect_of(line, before);
+    if (dialect) *lines = before;
+    if (dialect || !is_preamble(line)) return dialect;
   }
   return NULL;
 }
@@ -38,7 +42,23 @@ struct error *reader_parse_dialect(struct reader *reader) {
   const struct dialect *dialect = find_dialect(&reader->lines);
   if (!dialect)
     return reader_expected(reader, "the header of a CPU, heap, contention or thread profile");
+  struct lines ahead = reader->lines;
+  struct bytes header;
+  if (dialect != &cpu_dialect && lines_next(&ahead, &header) && text_contains(header, " 0x"))
+    return error_new("line %zu: expected a newline between the header and the records",
+                     ahead.number);
   return dialect->parse(reader);
+}
+
+struct error *reader_refuse_second_profile(const struct reader *reader) {
+  struct lines lines = reader->lines;
+  struct bytes line;
+  for (struct lines before = lines; lines_next(&lines, &line); before = lines) {
+    if (dialect_of(line, before))
+      return error_new("byte %zu: expected one profile, but another begins here; split the file",
+                       (size_t)(line.data - reader->data.data));
+  }
+  return NULL;
 }
 
 static void reader_deinit(struct reader *reader) {

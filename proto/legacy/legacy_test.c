@@ -174,6 +174,10 @@ static void the_last_record_is_judged_by_the_others(void **state) {
       {"odd length", FIRST "0x7e000000", CUT},
       {"no digits", FIRST "0x401011 0x", CUT},
       {"no stack", FIRST, CUT},
+      {"threads without a stack",
+       "--- threadz 1 ---\n---- no stack trace for 1 threads ----\n  a\n"
+       "--- Thread 1 (name: b/2) stack: ---\n0x11 0x21\n",
+       "1 @ 11 20; the last record may be cut short..."},
       {"header counts more", "x profile: total 9\n1 @ 0x11 0x21\n1 @ 0x11",
        "1 @ 10 20; the profile is cut short; kept 1 whole record; "},
   };
@@ -197,6 +201,9 @@ static void damage_is_refused_with_its_line(void **state) {
        "line 4: expected a \"t*:\" line..."},
       {"no unit", "--- heapz 1 ---\nformat = java\n", "line 2: expected \"resolution = UNIT\"..."},
       {"thread", "--- threadz 1 ---\n--- Task 1 ---\n", "line 2: expected \"--- Thread ID..."},
+      {"lost newlines", "--- mutex: cycles/second=1 8 2 @ 0x11", "line 1: expected a newline..."},
+      {"two heaps", MAPPED("0x11") ONE_OBJECT, "byte 77: expected one profile..."},
+      {"two mutex profiles", MUTEX MUTEX, "byte 36: expected one profile..."},
       {"nested symbols", "--- symbol\n---\n--- symbol\n---\n",
        "line 3: expected a profile, not more..."},
   };

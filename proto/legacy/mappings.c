@@ -23,6 +23,7 @@ static void tidy_main_mapping(struct profile *profile) {
 struct error *reader_read_map(struct reader *reader) {
   struct profile *profile = reader->profile;
   CLEANUP(memory_map_deinit) struct memory_map map = {0};
+  TRY(reader_refuse_second_profile(reader));
   TRY(memory_map_parse_section(&reader->lines, &map));
   VEC_EACH(region, &map.regions) {
     struct mapping mapping = {.start = region->start, .limit = region->limit};
@@ -42,9 +43,13 @@ struct error *reader_read_map(struct reader *reader) {
 }
 
 struct error *reader_find_map(struct reader *reader, struct bytes line) {
-  while (!is_map_marker(line))
-    if (!lines_next(&reader->lines, &line)) return NULL;
-  return reader_read_map(reader);
+  const size_t offset = (size_t)(line.data - reader->data.data);
+  reader->lines.rest = bytes_from(reader->data, offset);
+  reader->lines.number--;
+  TRY(reader_refuse_second_profile(reader));
+  while (lines_next(&reader->lines, &line))
+    if (is_map_marker(line)) return reader_read_map(reader);
+  return NULL;
 }
 
 // The locations that have no mapping yet, by address. Mappings may overlap, so each claims what

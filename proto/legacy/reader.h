@@ -32,6 +32,9 @@ extern const struct dialect cpu_dialect, heap_dialect, jemalloc_dialect, go_coun
 // Parses what is left of the input in whichever dialect it has.
 MUST_CHECK struct error *reader_parse_dialect(struct reader *reader);
 
+// Fails if another profile begins in what is left, where its samples would pass for stray text.
+MUST_CHECK struct error *reader_refuse_second_profile(const struct reader *reader);
+
 // Records (reader.c)
 
 // Which addresses of a stack are return addresses, and so are moved back into their call.
@@ -138,7 +141,8 @@ bool is_map_marker(struct bytes line);
 // Reads the rest of the input as a memory map.
 MUST_CHECK struct error *reader_read_map(struct reader *reader);
 
-// Reads the map that follows the next marker, counting from `line`, if there is one.
+// Reads the map that follows the next marker, if there is one. The search begins with `line`, the
+// line last read.
 MUST_CHECK struct error *reader_find_map(struct reader *reader, struct bytes line);
 
 // Gives a mapping to each location that has an address.

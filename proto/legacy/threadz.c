@@ -45,16 +45,25 @@ static struct error *read_thread(struct reader *reader, struct bytes *line) {
   return reader_add_sample(reader, ALL_BUT_LEAF, &(int64_t){1});
 }
 
+// Gives the next line that begins a block or the map, or nothing.
+static struct bytes skip_free_text(struct reader *reader) {
+  for (struct bytes line; lines_next(&reader->lines, &line);)
+    if (bytes_start_with(line, "---") || is_map_marker(line)) return line;
+  return (struct bytes){0};
+}
+
 static struct error *read_threads(struct reader *reader) {
-  struct bytes line = {0};
-  // Free text may follow the title.
-  do {
-    if (!lines_next(&reader->lines, &line)) return NULL;
-  } while (bytes_start_with(line, "--- threadz ") || (line.data[0] != '-' && !is_map_marker(line)));
-  while (is_thread_header(line)) TRY(read_thread(reader, &line));
+  struct bytes line = skip_free_text(reader);
+  if (bytes_start_with(line, "--- threadz ")) line = skip_free_text(reader);
+  while (is_thread_header(line) || bytes_start_with(line, "---- no stack trace for")) {
+    if (is_thread_header(line)) {
+      TRY(read_thread(reader, &line));
+    } else {
+      line = skip_free_text(reader);
+    }
+  }
   if (line.size == 0) return NULL;
-  if (is_map_marker(line) || bytes_start_with(line, "---- no stack trace for"))
-    return reader_find_map(reader, line);
+  if (is_map_marker(line)) return reader_read_map(reader);
   return reader_bad_record(reader, "\"--- Thread ID (name: NAME/TID) stack: ---\" or a memory map");
 }
 

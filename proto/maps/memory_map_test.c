@@ -66,6 +66,8 @@ static void saved_maps_are_read_or_refused(void **state) {
        "this map (Linux maps) has no executable range"},
       {"damaged row", "10000-11000 r-xp 0 08:01 9 /a\n12000-13000 r-xp 0000\n",
        "line 2: expected a whole row of Linux maps"},
+      {"bare CR", "10000-11000: /a\r20000-21000: /b\r",
+       "line 1: expected a newline, not a carriage return alone"},
       {"backward range", "12000-11000 r-xp 0 08:01 9 /a\n",
        "line 1: expected a whole row of a memory map"},
       {"two processes",

@@ -141,7 +141,12 @@ static struct error *add_row(struct text_reader *reader, const struct form *form
 static struct error *read_line(struct text_reader *reader, struct bytes line) {
   for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
     struct row row = {0};
-    if (forms[i].parse(line, &row)) return add_row(reader, &forms[i], row);
+    if (!forms[i].parse(line, &row)) continue;
+    // The rows that follow would pass for the end of this one's path.
+    if (text_contains(line, "\r"))
+      return error_new("line %zu: expected a newline, not a carriage return alone",
+                       reader->lines->number);
+    return add_row(reader, &forms[i], row);
   }
   return read_other_line(reader, line);
 }
