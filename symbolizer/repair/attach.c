@@ -19,6 +19,7 @@ struct span_index {
 
 // The first mapping in the profile's order that holds `address`, or NO_MAPPING.
 static uint32_t find_holder(const struct span_index *index, uint64_t address) {
+  if (!index->spans.items) return NO_MAPPING;
   const size_t end =
       count_up_to(index->spans.items, index->spans.count, sizeof(struct span), address);
   uint32_t found = NO_MAPPING;

@@ -82,6 +82,7 @@ static struct error *mark_neighbours_of_strays(const struct matcher *m, bool *wa
     if (!mapping_is_fake(mapping) && !mapping_is_anonymous(profile, mapping))
       TRY(VEC_PUSH(&starts, (struct start){mapping->start, i}));
   }
+  if (!starts.items) return NULL;
   TRY(sort_by_key(starts.items, starts.count, sizeof *starts.items));
   VEC_EACH(stray, &m->strays.positions) {
     const size_t next = count_up_to(starts.items, starts.count, sizeof *starts.items,

@@ -16,6 +16,11 @@ static enum exit_status print_about(const struct request *request) {
   return console_failed(console_output(buffer_bytes(&text))) ? EXIT_FAILED : EXIT_WRITTEN;
 }
 
+static enum exit_status run(struct request *request) {
+  if (request->given[OPTION_HELP] || request->given[OPTION_VERSION]) return print_about(request);
+  return request->command == COMMAND_LOOKUP ? run_lookup(request) : run_profiles(request);
+}
+
 // `bazel run` starts a program in its runfiles, and says where the user is. A profix that some
 // other program under `bazel run` starts inherits the variable, but must stay where it was put.
 static struct error *return_to_users_folder(void) {
@@ -39,6 +44,5 @@ int main(int argc, char **argv) {
     console_say("%s; see profix --help", error_message(misuse));
     return EXIT_USAGE;
   }
-  if (request.given[OPTION_HELP] || request.given[OPTION_VERSION]) return print_about(&request);
-  return request.command == COMMAND_LOOKUP ? run_lookup(&request) : run_profiles(&request);
+  return (int)run(&request);
 }
