@@ -68,6 +68,12 @@ class SetupTest(TestCase):
         self.mock_debian(0, dpkg_query="exit 1")
         self.assertIn("bazel-bootstrap libdwarf-dev", self.run_bazel()[0])
 
+    def test_a_bazel_that_hands_back_to_tools_bazel_ends(self):
+        self.mock_debian(0)
+        (self.scratch / "bin/bazel").rename(self.scratch / "bin/real")
+        self.mock("bazel", f'(($# < 9)) && BAZEL_REAL=real exec "{BAZEL}" "$@"')
+        self.assertEqual(self.run_bazel()[1].count("--output_base"), 2)
+
     def test_conda_installs_once(self):
         self.mock_debian(0, dpkg_query='printf "%s installed\\n" "${@:4}"')
         self.mock("micromamba", MICROMAMBA)

@@ -1,4 +1,4 @@
-"""For the tests that use profix from outside the checkout. They run Bazel, so it cannot run them."""
+"""For the tests that use profix from outside the checkout. They start Bazel themselves."""
 
 import subprocess
 from pathlib import Path

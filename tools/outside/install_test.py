@@ -49,7 +49,8 @@ class TarballTest(OutsideTest):
         share = self.prefix / "share"
         script = share / "bash-completion/completions/profix"
         self.assertIn("_profix", run("bash", "-c", 'source "$0" && complete -p profix', script))
-        load = "fpath+=($0); autoload compinit; compinit -uD; autoload +X $_comps[profix]; which _profix"
+        load = "fpath+=($0); autoload compinit; compinit -uD; autoload +X $_comps[profix]"
+        load += "; which _profix"
         self.assertIn("--sysroot", run("zsh", "-fc", load, share / "zsh/site-functions"))
 
     def test_each_library_has_its_notice(self):
