@@ -42,8 +42,9 @@
 // The value of a "name=value" line in a memory map.
 #define LIMIT_MAP_VARIABLE_BYTES 4096
 
-// In DWARF: the attributes of an entry, the code of an abbreviation, and the references that lead
-// from a function to its name.
+// In DWARF: one unit, the attributes of an entry, the code of an abbreviation, and the references
+// that lead from a function to its name.
+#define LIMIT_DWARF_UNIT_BYTES ((UINT64_C(2) << 30) - 1)
 #define LIMIT_DWARF_ATTRIBUTES 1024
 #define LIMIT_DWARF_ABBREVIATION_CODE (1 << 20)
 #define LIMIT_DWARF_REFERENCES 32

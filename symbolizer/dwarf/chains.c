@@ -10,7 +10,7 @@ struct call {
   uint32_t line, column;
   uint32_t caller;  // A position before its own.
   uint32_t frame_count;
-  uint64_t depth;
+  uint32_t end;  // Of its scope.
   bool hides_a_call;  // A call in it could not be read, so its lines may be that call's.
 };
 
@@ -52,9 +52,9 @@ static bool claim_questions(const struct walk *walk, uint32_t caller) {
 }
 
 // Adds the call at `scope` if it holds a wanted address.
-static struct error *visit_call(const struct walk *walk, struct scope scope, uint32_t caller) {
+static struct error *visit_call(const struct walk *walk, size_t scope, uint32_t caller) {
   struct chain_builder *builder = walk->builder;
-  const struct entry_place place = {walk->index->entries, scope.offset};
+  const struct entry_place place = unit_index_place(walk->index, scope);
   CLEANUP(entry_close) struct entry entry = entry_open(&builder->sessions, place);
   builder->ranges.list.count = 0;
   TRY(entry_ranges(&entry, 0, &builder->ranges));
@@ -64,7 +64,7 @@ static struct error *visit_call(const struct walk *walk, struct scope scope, uin
 
   struct call call = {.caller = caller,
                       .frame_count = builder->calls.items[caller].frame_count + 1,
-                      .depth = scope.depth,
+                      .end = walk->index->scopes.list.items[scope].end,
                       .line = (uint32_t)entry_value(&entry, DW_AT_call_line).number,
                       .column = (uint32_t)entry_value(&entry, DW_AT_call_column).number};
   const struct value file = entry_value(&entry, DW_AT_call_file);
@@ -77,20 +77,19 @@ static struct error *visit_call(const struct walk *walk, struct scope scope, uin
   return VEC_PUSH(&builder->calls, call);
 }
 
-// Finds the innermost call of each question. `scan` has just given the function.
-static struct error *find_calls(const struct walk *walk, struct scope_scan *scan) {
+// Finds the innermost call of each question in the scope `function`.
+static struct error *find_calls(const struct walk *walk, size_t function) {
   const struct chain_builder *builder = walk->builder;
+  const struct scope *scopes = walk->index->scopes.list.items;
   uint32_t caller = 0;
-  uint64_t skipped_depth = UINT64_MAX;  // Of the scope whose contents are being passed over.
-  for (struct scope scope; scope_scan_next(scan, SCOPE_FUNCTION | SCOPE_INLINED, &scope);) {
-    if (scope.shallowest > skipped_depth) continue;
-    while (caller > 0 && builder->calls.items[caller].depth >= scope.shallowest)
+  for (size_t scope = function + 1; scope < scopes[function].end;) {
+    while (caller > 0 && scope >= builder->calls.items[caller].end)
       caller = builder->calls.items[caller].caller;
     const size_t position = builder->calls.count;
-    if (scope.kind == SCOPE_INLINED) TRY(visit_call(walk, scope, caller));
+    if (!scopes[scope].is_function) TRY(visit_call(walk, scope, caller));
     const bool wanted = builder->calls.count > position;
-    skipped_depth = wanted ? UINT64_MAX : scope.depth;
     if (wanted) caller = (uint32_t)position;
+    scope = wanted ? scope + 1 : scopes[scope].end;
   }
   return NULL;
 }
@@ -132,15 +131,13 @@ static struct error *write_chain(const struct walk *walk, const struct question 
 // Answers questions that lie in one function, or in none, as in assembly that has only lines.
 static struct error *answer_function(const struct walk *walk) {
   struct chain_builder *builder = walk->builder;
-  const struct entry_place place = {walk->index->entries, walk->questions.items->owner};
+  const uint64_t scope = walk->questions.items->owner;
   builder->calls.count = builder->innermost.count = 0;
   TRY(VEC_RESIZE(&builder->innermost, walk->questions.count));
   TRY(VEC_PUSH(&builder->calls, (struct call){.frame_count = 1}));
-  if (place.offset != NO_OWNER) {
-    struct scope_scan scan = scope_scan_at(place.unit, &walk->index->shapes, place.offset);
-    scope_scan_next(&scan, SCOPE_FUNCTION, &(struct scope){0});
-    TRY(find_calls(walk, &scan));
-    if (scan.cursor.failed) return NULL;
+  if (scope != NO_OWNER) {
+    TRY(find_calls(walk, scope));
+    const struct entry_place place = unit_index_place(walk->index, scope);
     struct function_name *function = &builder->calls.items->callee;
     TRY(names_resolve(&builder->names, &builder->sessions, place, function));
     // In C a linkage name is a private label, such as glibc's __GI_strtod for strtod.

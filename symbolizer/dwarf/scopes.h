@@ -5,42 +5,20 @@
 
 #include "symbolizer/dwarf/dwarf_file.h"
 
-enum scope_kind {
-  SCOPE_FUNCTION = 1,  // A subprogram that has addresses.
-  SCOPE_INLINED = 2,
-};
-
-// How to pass over the entries of one unit: its abbreviations, reduced to sizes.
-struct shapes {
-  VEC(struct shape) by_code;
-  VEC(struct shape_step) steps;
-};
-
-// `shapes` starts zeroed. Damage here shows when a scan meets an entry that it concerns.
-MUST_CHECK struct error *shapes_read(struct shapes *shapes, const struct unit *unit);
-void shapes_deinit(struct shapes *shapes);
-
+// A subprogram that has addresses, or an inlined call.
 struct scope {
-  uint64_t offset;
-  uint64_t depth;  // Of the entry, below the one at which the scan began.
-  uint64_t
-      shallowest;  // The least depth since the scope before: those at least as deep have ended.
-  enum scope_kind kind;
+  uint32_t offset;    // Of its entry.
+  uint32_t end : 31;  // The position after the scopes within it, or 0 if damage cut it short.
+  uint32_t is_function : 1;
 };
 
-struct scope_scan {
-  const struct shapes *shapes;
-  struct encoding encoding;
-  struct cursor cursor;  // Has failed if the scan met damage.
-  uint64_t depth;
-  bool ended;
+struct scopes {
+  VEC(struct scope) list;  // In the order of the unit, so each is followed by those within it.
+  bool damaged;            // The list ends where the damage is.
 };
 
-// Begins a scan of the entry at `offset` and all below it.
-struct scope_scan scope_scan_at(const struct unit *unit, const struct shapes *shapes,
-                                uint64_t offset);
-
-// Finds the next scope, parents first, whose kind is in the set `kinds`. Gives false at the end.
-bool scope_scan_next(struct scope_scan *scan, uint32_t kinds, struct scope *ret);
+// Fills the zeroed `*ret`. Functions lie anywhere: in namespaces, in types, and with GCC in other
+// functions. So this passes over the whole unit.
+MUST_CHECK struct error *scopes_read(const struct unit *unit, struct scopes *ret);
 
 #endif

@@ -44,18 +44,12 @@ struct error *unit_read_root(struct unit *unit, struct sessions *sessions, uint6
   return NULL;
 }
 
-// Appends the ranges of all the scopes of the given kinds, and sets `*damaged` if some are lost.
-static struct error *read_scopes(const struct unit_index *index, struct sessions *sessions,
-                                 uint32_t kinds, struct spans *ret, bool *damaged) {
-  const struct unit *unit = index->entries;
-  struct scope_scan scan = scope_scan_at(unit, &index->shapes, unit->root);
-  for (struct scope scope; scope_scan_next(&scan, kinds, &scope);) {
-    CLEANUP(entry_close)
-    struct entry entry = entry_open(sessions, (struct entry_place){unit, scope.offset});
-    TRY(entry_ranges(&entry, scope.offset, ret));
-    *damaged |= entry.failed;
-  }
-  *damaged |= scan.cursor.failed;
+// Appends the ranges of the scope at `position`, and sets `*damaged` if they are lost.
+static struct error *read_scope(const struct unit_index *index, struct sessions *sessions,
+                                size_t position, struct spans *ret, bool *damaged) {
+  CLEANUP(entry_close) struct entry entry = entry_open(sessions, unit_index_place(index, position));
+  TRY(entry_ranges(&entry, position, ret));
+  *damaged |= entry.failed;
   return NULL;
 }
 
@@ -90,9 +84,13 @@ struct error *unit_index_build(struct unit_index *index, const struct unit *unit
                                struct sessions *sessions) {
   index->entries = split ? split : unit;
   index->language = read_language(index->entries, sessions);
-  TRY(shapes_read(&index->shapes, index->entries));
-  // Functions lie anywhere: in namespaces, in types, and with GCC in other functions.
-  TRY(read_scopes(index, sessions, SCOPE_FUNCTION, &index->functions, &index->damaged));
+  TRY(scopes_read(index->entries, &index->scopes));
+  index->damaged = index->scopes.damaged;
+  for (size_t i = 0; i < index->scopes.list.count; i++) {
+    const struct scope scope = index->scopes.list.items[i];
+    if (scope.is_function && scope.end != 0)
+      TRY(read_scope(index, sessions, i, &index->functions, &index->damaged));
+  }
   // Of functions that a linker has folded, it kept the first. An assembler instead describes each
   // alias as a function, and there we take the last, as llvm-symbolizer does.
   if (index->language == LANGUAGE_ASSEMBLY) reverse(&index->functions);
@@ -101,7 +99,7 @@ struct error *unit_index_build(struct unit_index *index, const struct unit *unit
 }
 
 void unit_index_deinit(struct unit_index *index) {
-  shapes_deinit(&index->shapes);
+  vec_deinit(&index->scopes.list);
   vec_deinit(&index->functions.list);
   line_table_deinit(&index->lines);
 }
@@ -110,7 +108,10 @@ struct error *unit_index_boundaries(const struct unit_index *index, struct sessi
                                     struct address_list *ret) {
   CLEANUP(vec_deinit) struct spans calls = {0};
   bool damaged = false;
-  TRY(read_scopes(index, sessions, SCOPE_INLINED, &calls, &damaged));
+  for (size_t i = 0; i < index->scopes.list.count; i++) {
+    if (!index->scopes.list.items[i].is_function)
+      TRY(read_scope(index, sessions, i, &calls, &damaged));
+  }
   TRY(spans_boundaries(&calls, ret));
   TRY(spans_boundaries(&index->functions, ret));
   return line_table_boundaries(&index->lines, ret);

@@ -24,8 +24,8 @@ MUST_CHECK struct error *unit_read_root(struct unit *unit, struct sessions *sess
 struct unit_index {
   const struct unit *entries;  // The split unit if there is one, else the unit itself.
   enum language { LANGUAGE_OTHER, LANGUAGE_C, LANGUAGE_ASSEMBLY } language;
-  struct shapes shapes;
-  struct spans functions;  // A value is the offset of an entry.
+  struct scopes scopes;
+  struct spans functions;  // A value is the position of a scope.
   struct line_table lines;
   bool damaged;
 };
@@ -36,6 +36,10 @@ MUST_CHECK struct error *unit_index_build(struct unit_index *index, const struct
                                           const struct unit_root *root, const struct unit *split,
                                           struct sessions *sessions);
 void unit_index_deinit(struct unit_index *index);
+
+static inline struct entry_place unit_index_place(const struct unit_index *index, size_t scope) {
+  return (struct entry_place){index->entries, index->scopes.list.items[scope].offset};
+}
 
 // Appends every address at which a function, an inlined call or a line begins or ends.
 MUST_CHECK struct error *unit_index_boundaries(const struct unit_index *index,
