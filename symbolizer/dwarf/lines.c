@@ -4,7 +4,7 @@
 
 #include "base/sort.h"
 
-enum { ROWS_BETWEEN_CHECKPOINTS = 32 };
+enum { ROWS_BETWEEN_CHECKPOINTS = 16 };
 
 // The machine's functions are always inlined, so that its state stays in registers.
 #define MACHINE_STEP static inline __attribute__((always_inline))
