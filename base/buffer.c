@@ -60,9 +60,21 @@ static size_t printable_length(const uint8_t *text) {
   return code >= lowest[length] && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
+// Passes over printable ASCII, eight bytes at a time, which is nearly all of most names.
+static const uint8_t *skip_plain_words(const uint8_t *at, const uint8_t *end) {
+  const uint64_t ones = UINT64_MAX / UINT8_MAX;
+  for (uint64_t word = 0; (size_t)(end - at) >= sizeof word; at += sizeof word) {
+    memcpy(&word, at, sizeof word);
+    if (((word - ones * ' ') | (word + ones) | word) & (ones * 0x80)) break;
+  }
+  return at;
+}
+
 void buffer_append_printable(struct buffer *buffer, const char *text) {
+  const uint8_t *end = (const uint8_t *)text + strlen(text);
   for (const uint8_t *at = (const uint8_t *)text; *at;) {
     const uint8_t *start = at;
+    at = skip_plain_words(at, end);
     for (size_t length = 0; (length = printable_length(at)) != 0;) at += length;
     buffer_append(buffer, start, (size_t)(at - start));
     if (*at) buffer_printf(buffer, "\\x%02x", *at++);

@@ -57,6 +57,8 @@ static inline uint64_t cursor_u64(struct cursor *c) { return cursor_uint(c, 8); 
 
 // Reads an unsigned LEB128 number, which is also a protobuf varint. Bits past 64 are lost.
 static inline uint64_t cursor_uleb(struct cursor *c) {
+  if (__builtin_expect(cursor_left(c) > 0 && c->data[c->offset] < 0x80, 1))
+    return c->data[c->offset++];
   uint64_t value = 0;
   for (uint32_t shift = 0;; shift += shift < 64 ? 7 : 0) {
     const uint8_t byte = cursor_u8(c);

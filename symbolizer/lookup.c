@@ -29,9 +29,17 @@ static struct error *look_up(struct profix *session, const uint64_t *addresses, 
   for (size_t i = 0; i < count; i++) TRY(answer_book_want(book, addresses[i]));
   TRY(answer_book_resolve(book, session->options.jobs));
 
+  // Answers lie in the order of their addresses, so each one misses the processor's cache. A pass
+  // of their own lets those misses overlap.
+  CLEANUP(vec_deinit) VEC(const struct answer *) answers = {0};
+  TRY(VEC_RESIZE(&answers, count));
+  for (size_t i = 0; i < count; i++) answers.items[i] = answer_book_find(book, addresses[i]);
+
   CLEANUP(vec_deinit) VEC(struct profix_frame) frames = {0};
   for (size_t i = 0; i < count; i++) {
-    const struct answer *answer = answer_book_find(book, addresses[i]);
+    const struct answer *answer = answers.items[i];
+    const struct answer *coming = answers.items[MIN_OF(i + 4, count - 1)];
+    if (coming) __builtin_prefetch(coming->frames);
     frames.count = 0;
     for (uint32_t j = 0; answer && j < answer->frame_count; j++) {
       const struct frame *frame = &answer->frames[j];
