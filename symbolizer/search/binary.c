@@ -72,9 +72,10 @@ static struct error *note_lack_of_dwarf(struct binary *binary) {
   struct source *pclntab = NULL;
   TRY(binary_pclntab(binary, &pclntab));
   binary->stripped = !pclntab;
+  if (!pclntab) return NULL;
   return history_note(history,
-                      "it is stripped%s; give its debug file or an unstripped copy with %s",
-                      pclntab ? " of all but its Go names" : "", "-b or -p");
+                      "it is stripped of all but its Go names; for C code, give an unstripped copy "
+                      "or a debug file with -b or -p");
 }
 
 // The cache itself takes care of the files that only the DWARF reader knows of.

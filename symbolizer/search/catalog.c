@@ -5,7 +5,7 @@
 #include "symbolizer/search/shelf.h"
 
 // catalog_trim leaves this much alone.
-enum { BINARIES_KEPT = 64, QUESTIONS_KEPT = 16384 };
+enum { IDLE_BINARIES_KEPT = 64, IDLE_BYTES_KEPT = 1 << 30, QUESTIONS_KEPT = 16384 };
 
 struct question {
   const char *path, *build_id;
@@ -87,12 +87,30 @@ struct candidates catalog_named(const struct catalog *catalog) {
   return (struct candidates){catalog->named.items, catalog->named.count, NULL};
 }
 
+// About the memory that a binary can come to hold: its DWARF, inflated.
+static uint64_t footprint(const struct binary *binary) {
+  const struct objfile_info *info = objfile_info(debug_files_fullest(&binary->files)->file);
+  uint64_t size = 0;
+  for (size_t i = 0; binary->dwarf && i < info->section_count; i++)
+    size += MIN_OF(info->sections[i].size, (uint64_t)IDLE_BYTES_KEPT);
+  return size;
+}
+
+static bool too_much_is_idle(const struct shelf *shelf) {
+  uint64_t count = 0, size = 0;
+  VEC_EACH(binary, &shelf->binaries) {
+    if ((*binary)->named || (*binary)->wanted) continue;
+    count++;
+    size += footprint(*binary);
+  }
+  return count > IDLE_BINARIES_KEPT || size >= IDLE_BYTES_KEPT;
+}
+
 void catalog_trim(struct catalog *catalog, void (*closing)(void *context, struct binary *binary),
                   void *context) {
   struct shelf *shelf = &catalog->shelf;
-  const size_t before = shelf->binaries.count;
-  if (before > shelf->named.count + BINARIES_KEPT) shelf_sweep(shelf, closing, context);
-  if (shelf->binaries.count < before || catalog->questions.count > QUESTIONS_KEPT)
-    forget_questions(catalog);
-  VEC_EACH(binary, &shelf->binaries)(*binary)->wanted = false;
+  const bool sweep = too_much_is_idle(shelf);
+  if (sweep) shelf_sweep(shelf, closing, context);
+  if (sweep || catalog->questions.count > QUESTIONS_KEPT) forget_questions(catalog);
+  for (size_t i = 0; i < shelf->binaries.count; i++) shelf->binaries.items[i]->wanted = false;
 }

@@ -57,8 +57,8 @@ struct candidates catalog_named(const struct catalog *catalog);
 // Whether a mapping's `build_id` identifies a build. Go's on Windows, a path and a time, does not.
 bool build_id_is_real(const char *build_id);
 
-// If many binaries are open, closes those that no search has given since the last call, so that
-// memory stays bounded. Named binaries stay. Calls `closing` first for each.
+// If many or large binaries lie idle, closes those that no search has given since the last call, so
+// that memory stays bounded. Named binaries stay. Calls `closing` first for each.
 void catalog_trim(struct catalog *catalog, void (*closing)(void *context, struct binary *binary),
                   void *context);
 

@@ -77,6 +77,25 @@ static void one_file_by_two_paths_is_one_binary(void **state) {
   assert_ptr_equal(find(scene, "/nowhere/app", ""), find(scene, "/nowhere/alias", ""));
 }
 
+static void a_named_binary_answers_to_each_of_its_names(void **state) {
+  struct scene *scene = *state;
+  const char *const named[] = {ship(scene, "app.debug", "symbols.debug"),
+                               path_join(&scene->arena, scene->folder, "link"),
+                               ship(scene, "app.full", "copy")};
+  assert_int_equal(symlink(ship(scene, "app", "target"), named[1]), 0);
+  catalog_close(scene->catalog);
+  assert_null(catalog_open(&(struct catalog_options){named, .binary_count = ARRAY_SIZE(named)},
+                           &scene->catalog));
+  const struct candidates all = catalog_named(scene->catalog);
+  assert_int_equal(all.count, 1);
+  assert_string_equal(all.items[0].path, named[1]);
+  static const char *const paths[] = {"/no/symbols", "/no/link", "/no/target", "/no/copy"};
+  for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+    if (find(scene, paths[i], "") != all.items[0].binary) fail_msg("%s", paths[i]);
+  }
+  assert_null(find(scene, "/no/other", ""));
+}
+
 static void asking_again_touches_no_file(void **state) {
   struct scene *scene = *state;
   const char *path = ship(scene, "app.full", "app");
@@ -143,6 +162,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(tells_real_ids),
       IN_SCENE(one_file_by_two_paths_is_one_binary),
+      IN_SCENE(a_named_binary_answers_to_each_of_its_names),
       IN_SCENE(asking_again_touches_no_file),
       IN_SCENE(indexes_a_tree_once_and_only_when_probes_fail),
       IN_SCENE(trimming_closes_only_what_is_out_of_use),

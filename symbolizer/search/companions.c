@@ -39,24 +39,15 @@ static void try_named(struct search *search, const struct recorded *wanted, bool
   }
 }
 
-static void try_tails_beside(struct search *search, struct place file, enum mention mention,
-                             const struct recorded *wanted) {
-  char folder[PATH_MAX];
-  const int length = (int)(recorded_plain(file.inner).name - file.inner);
-  (void)snprintf(folder, sizeof folder, "%.*s", length ? length - 1 : 1, length ? file.inner : ".");
-  search_tails(search, (struct place){file.root, folder}, mention, wanted);
-}
-
 static void try_near(struct companion_search *self, enum mention mention,
                      const struct recorded *wanted) {
   const struct debug_files *files = self->files;
   char storage[PATH_MAX];
-  try_tails_beside(&self->search, files->binary.place, mention, wanted);
-  if (files->debug.file)
-    try_tails_beside(&self->search, files->debug.place, MENTION_IF_THERE, wanted);
+  search_tails(&self->search, files->binary.place, mention, wanted);
+  if (files->debug.file) search_tails(&self->search, files->debug.place, MENTION_IF_THERE, wanted);
   if (!search_is_over(&self->search)) {
-    try_tails_beside(&self->search, found_file_real_place(&files->binary, storage),
-                     MENTION_IF_THERE, wanted);
+    search_tails(&self->search, found_file_real_place(&files->binary, storage), MENTION_IF_THERE,
+                 wanted);
   }
 }
 
@@ -94,18 +85,9 @@ static void look_for_unit(struct companion_search *self) {
   try_named(search, &wanted, false);
   try_near(self, MENTION_IF_THERE, &wanted);
   if (path[0] != '/') search_beside(search, self->files->binary.place, MENTION_IF_THERE, path);
-  VEC_EACH(tree, &search->grounds->trees)
-  search_tails(search, (struct place){&tree->root, ""}, MENTION_IF_THERE, &wanted);
+  search_tails_in_paths(search, MENTION_IF_THERE, &wanted);
   search_try(search, &search->grounds->system, MENTION_ALWAYS, "%s", path);
   search_trees(search, &wanted, "");
-}
-
-static void remember(struct debug_files *files, struct error *err) {
-  if (files->error) {
-    error_free(err);
-  } else {
-    files->error = err;
-  }
 }
 
 static struct objfile *find(void *context, const struct companion_request *request) {
@@ -126,13 +108,13 @@ static struct objfile *find(void *context, const struct companion_request *reque
   if (self.found) self.search.missing.count = 0;
   const char *used = self.found ? objfile_info(self.found)->path : NULL;
   search_fail(&self.search, history_add_search(&files->history, &self.search, used));
-  remember(files, search_finish(&self.search));
+  keep_first_error(&files->error, search_finish(&self.search));
   return self.found;
 }
 
 static void note(void *context, const char *message) {
   struct debug_files *files = context;
-  remember(files, history_note(&files->history, "%s", message));
+  keep_first_error(&files->error, history_note(&files->history, "%s", message));
 }
 
 struct dwarf_host debug_files_host(struct debug_files *files) {

@@ -87,17 +87,24 @@ static void try_in_debug_folder(struct search *search, const char *path, enum me
              (int)(recorded_plain(path).name - path), path, name);
 }
 
+// Where the binary lay when it ran, which need not be where it was found.
+static struct place recorded_place(const struct debug_files *files) {
+  return files->recorded_path ? (struct place){&files->grounds->system, files->recorded_path}
+                              : files->binary.place;
+}
+
 // The places in which GDB looks for a debug link.
 static void try_link_places(struct debug_search *self, enum mention mention, const char *name) {
   struct search *search = &self->search;
   const struct found_file *binary = &self->files->binary;
   char storage[PATH_MAX], hidden[PATH_MAX];
   const struct place real = found_file_real_place(binary, storage);
+  const struct place places[] = {binary->place, real, recorded_place(self->files)};
   if (snprintf(hidden, sizeof hidden, ".debug/%s", name) >= PATH_MAX) return;
-  search_beside(search, binary->place, mention, name);
-  search_beside(search, binary->place, mention, hidden);
-  search_beside(search, real, MENTION_IF_THERE, name);
-  search_beside(search, real, MENTION_IF_THERE, hidden);
+  for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+    search_beside(search, places[i], i == 0 ? mention : MENTION_IF_THERE, name);
+    search_beside(search, places[i], i == 0 ? mention : MENTION_IF_THERE, hidden);
+  }
   try_in_debug_folder(search, self->files->recorded_path, mention, name);
   if (real.root == &search->grounds->system)
     try_in_debug_folder(search, real.inner, MENTION_IF_THERE, name);
@@ -132,6 +139,7 @@ static void try_dsyms(struct debug_search *self) {
   char storage[PATH_MAX];
   try_dsyms_near(&self->search, binary->place, MENTION_ALWAYS);
   try_dsyms_near(&self->search, found_file_real_place(binary, storage), MENTION_IF_THERE);
+  try_dsyms_near(&self->search, recorded_place(self->files), MENTION_IF_THERE);
 }
 
 static void look_for_debug_file(struct debug_search *self) {
@@ -187,8 +195,7 @@ static void look_for_alt_file(struct debug_search *self) {
   search_beside(search, self->files->binary.place, MENTION_IF_THERE, link.name);
   search_id_in_paths(search, id);
   search_id_in_system(search, id);
-  VEC_EACH(tree, &search->grounds->trees)
-  search_tails(search, (struct place){&tree->root, ""}, MENTION_IF_THERE, &link);
+  search_tails_in_paths(search, MENTION_IF_THERE, &link);
   search_trees(search, &link, id);
   search_servers(search, DEBUGINFOD_DEBUGINFO, id);
 }

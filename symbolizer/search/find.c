@@ -58,24 +58,29 @@ static struct error *try_one_named(struct binary_search *self, struct candidate 
   CLEANUP(buffer_deinit) struct buffer why = {0};
   candidate.id = examine(self, binary_file(candidate.binary), &why);
   TRY(buffer_check(&why));
-  if (why.size > 0) {
-    candidate.binary = NULL;
-    candidate.rejection = arena_strdup(self->search.arena, buffer_string(&why));
-    return candidate.rejection ? VEC_PUSH(&self->usable, candidate) : error_no_memory();
+  if (why.size == 0) return offer(self, candidate);
+  VEC_EACH(earlier, &self->usable) {
+    if (earlier->path == candidate.path) return NULL;  // By another alias, or another slice.
   }
-  return offer(self, candidate);
+  candidate.binary = NULL;
+  candidate.rejection = arena_strdup(self->search.arena, buffer_string(&why));
+  return candidate.rejection ? VEC_PUSH(&self->usable, candidate) : error_no_memory();
 }
 
 static struct error *try_named(struct binary_search *self) {
-  uint32_t best = 0;
   VEC_EACH(named, &self->shelf->named) {
     if (id_compare(binary_file(named->binary), self->id, NULL) == ID_SAME)
       return try_one_named(self, *named);
-    best = MAX_OF(best, recorded_likeness(&self->recorded, named->path));
+  }
+  uint32_t best = 0;
+  VEC_EACH(alias, &self->shelf->aliases) {
+    const uint32_t likeness = recorded_likeness(&self->recorded, alias->path);
+    best = MAX_OF(best, likeness);
   }
   for (; best > 0; best--) {
-    VEC_EACH(named, &self->shelf->named) {
-      if (recorded_likeness(&self->recorded, named->path) == best) TRY(try_one_named(self, *named));
+    VEC_EACH(alias, &self->shelf->aliases) {
+      if (recorded_likeness(&self->recorded, alias->path) == best)
+        TRY(try_one_named(self, alias->candidate));
     }
   }
   return NULL;
@@ -96,12 +101,12 @@ static void try_recorded_path(struct binary_search *self) {
   self->at_recorded_path = true;
   if (kind == RECORDED_PATH || (kind == RECORDED_WINDOWS && system->kind == ROOT_SYSROOT))
     search_try(search, system, MENTION_ALWAYS, "%s", self->recorded.path);
-  self->at_recorded_path = false;
-  if (kind == RECORDED_KERNEL) try_kernels(search);
   if (kind == RECORDED_PATH && system->kind == ROOT_SYSROOT) {
     search_try(search, system, MENTION_IF_THERE, SYSTEM_DEBUG_FOLDER "/%s.debug",
                self->recorded.path);
   }
+  self->at_recorded_path = false;
+  if (kind == RECORDED_KERNEL) try_kernels(search);
 }
 
 static void look_for_binary(struct binary_search *self) {
@@ -115,8 +120,8 @@ static void look_for_binary(struct binary_search *self) {
   VEC_EACH(tree, &search->grounds->trees) {
     if (*self->id)
       search_try(search, &tree->root, MENTION_IF_THERE, "%s/%s", recorded->path, self->id);
-    search_tails(search, (struct place){&tree->root, ""}, MENTION_ALWAYS, recorded);
   }
+  search_tails_in_paths(search, MENTION_ALWAYS, recorded);
   try_recorded_path(self);
   search_id_in_system(search, self->id);
   if (*self->id) search_trees(search, recorded, self->id);
@@ -139,10 +144,8 @@ static uint32_t rank(const struct candidate *candidate) {
 // A debug file or a copy gives way to the binary, which inherits the trust that it had.
 static bool give_way(struct binary_search *self, const struct candidate *candidate) {
   VEC_EACH(other, &self->usable) {
-    if (!other->binary || other == candidate) continue;
-    const bool precedes = other < candidate || (binary_is_debug_file(candidate->binary) &&
-                                                !binary_is_debug_file(other->binary));
-    if (!precedes || !binary_belongs_to(candidate->binary, other->binary)) continue;
+    if (!other->binary || !binary_yields_to(candidate->binary, other->binary, other < candidate))
+      continue;
     other->named = other->named || candidate->named;
     other->pointed_to = other->pointed_to || candidate->pointed_to;
     return true;

@@ -84,6 +84,18 @@ static bool layouts_differ(const struct objfile_info *a, const struct objfile_in
   return x && y && (x->address != y->address || (a->format != OBJFILE_PE && x->size != y->size));
 }
 
+// With no ID to go by, all that both files tell of the image must agree.
+static bool images_differ(const struct objfile *a, const struct objfile *b) {
+  const struct objfile_info *x = objfile_info(a), *y = objfile_info(b);
+  const struct section *text = text_section(x);
+  if (!text || !text_section(y)) return true;
+  if (x->format == OBJFILE_ELF && memcmp(&x->extent, &y->extent, sizeof x->extent) != 0)
+    return true;
+  return x->kind != OBJFILE_DEBUG && y->kind != OBJFILE_DEBUG &&
+         !bytes_equal(bytes_slice(objfile_bytes_at(a, text->address), 0, text->size),
+                      bytes_slice(objfile_bytes_at(b, text->address), 0, text->size));
+}
+
 static bool crc_matches(const struct objfile_info *binary, const struct objfile_info *debug,
                         struct buffer *why) {
   const uint32_t crc = libdeflate_crc32(0, debug->contents.data, debug->contents.size);
@@ -115,6 +127,7 @@ bool debug_file_matches(const struct objfile *binary, const struct objfile *debu
   if (layouts_differ(ours, theirs)) return refuse(why, "its code is laid out differently");
   if (id == ID_SAME) return true;
   if (*id_of(ours) || *id_of(theirs)) return refuse(why, "only one of it and the binary has an ID");
+  if (images_differ(binary, debug)) return refuse(why, "is of another build");
   return claim == CLAIM_BY_USER ||
          refuse(why, "no ID or CRC ties it to the binary; name it with -b");
 }

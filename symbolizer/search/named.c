@@ -93,21 +93,35 @@ static struct error *prefer_sibling(struct shelf *shelf, const char *given, size
   return NULL;
 }
 
-// Of two that belong to each other, the earlier stays.
-static bool is_redundant(const struct shelf *shelf, size_t position) {
+// A binary that the one at `position` adds nothing to, or NULL. Of two copies the earlier stays.
+static const struct candidate *owner_of(const struct shelf *shelf, size_t position) {
   const struct binary *binary = shelf->named.items[position].binary;
   for (size_t i = 0; i < shelf->named.count; i++) {
     const struct binary *other = shelf->named.items[i].binary;
-    const bool precedes =
-        i < position || (binary_is_debug_file(binary) && other && !binary_is_debug_file(other));
-    if (other && precedes && binary_belongs_to(binary, other)) return true;
+    if (other && binary_yields_to(binary, other, i < position)) return &shelf->named.items[i];
   }
-  return false;
+  return NULL;
 }
 
-static void drop_redundant(struct shelf *shelf) {
+static struct error *add_aliases(struct shelf *shelf, const char *path,
+                                 struct candidate candidate) {
+  TRY(VEC_PUSH(&shelf->aliases, (struct alias){path, candidate}));
+  char real[PATH_MAX];
+  if (!realpath(path, real) || strcmp(path_base_name(real), path_base_name(path)) == 0) return NULL;
+  const char *copy = arena_strdup(&shelf->grounds.arena, real);
+  return copy ? VEC_PUSH(&shelf->aliases, (struct alias){copy, candidate}) : error_no_memory();
+}
+
+static struct error *merge_named(struct shelf *shelf) {
   for (size_t i = 0; i < shelf->named.count; i++) {
-    if (is_redundant(shelf, i)) shelf->named.items[i].binary = NULL;
+    struct candidate *candidate = &shelf->named.items[i];
+    TRY(add_aliases(shelf, candidate->path, *candidate));
+    const struct candidate *owner = owner_of(shelf, i);
+    if (!owner) continue;
+    VEC_EACH(alias, &shelf->aliases) {
+      if (alias->candidate.binary == candidate->binary) alias->candidate = *owner;
+    }
+    candidate->binary = NULL;
   }
   size_t kept = 0;
   VEC_EACH(candidate, &shelf->named) {
@@ -116,6 +130,7 @@ static void drop_redundant(struct shelf *shelf) {
     shelf->named.items[kept++] = *candidate;
   }
   shelf->named.count = kept;
+  return NULL;
 }
 
 struct error *shelf_open_named(struct shelf *shelf, const char *const *paths, size_t count) {
@@ -126,10 +141,7 @@ struct error *shelf_open_named(struct shelf *shelf, const char *const *paths, si
                    path));
     TRY(prefer_sibling(shelf, path, first));
   }
-  drop_redundant(shelf);
+  TRY(merge_named(shelf));
   if (count == 0 || shelf->named.count > 0) return NULL;
-  return error_new(
-      "%s: is only a part of the debug information and has no load address; name the "
-      "binary too",
-      paths[0]);
+  return error_new("%s: is only a part of the debug information; name the binary too", paths[0]);
 }

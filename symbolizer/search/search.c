@@ -14,11 +14,11 @@
 // Up to this many namesakes are opened before a tree is indexed by ID.
 enum { FEW_NAMESAKES = 8 };
 
-void search_fail(struct search *search, struct error *err) {
-  if (search->error) {
+void keep_first_error(struct error **first, struct error *err) {
+  if (*first) {
     error_free(err);
   } else {
-    search->error = err;
+    *first = err;
   }
 }
 
@@ -163,16 +163,21 @@ void search_folder(struct search *search, struct place folder, enum mention ment
   visit_entries(search, folder, mention, pattern, try_file_or_dsym);
 }
 
-void search_tails(struct search *search, struct place folder, enum mention mention,
+void search_tails(struct search *search, struct place place, enum mention mention,
                   const struct recorded *recorded) {
   if (recorded->kind == RECORDED_NO_FILE || recorded->kind == RECORDED_CUT) return;
-  const char *tail = recorded->path;
-  if (strlen(tail) >= PATH_MAX) tail = recorded->name;
+  const char *tail = strlen(recorded->path) < PATH_MAX ? recorded->path : recorded->name;
   for (; tail != recorded->name; tail = strchr(tail, '/') + 1) {
-    if (*tail != '/' && !strstr(tail, "../"))
-      search_try(search, folder.root, MENTION_IF_THERE, "%s/%s", folder.inner, tail);
+    if (*tail != '/' && !strstr(tail, "./")) search_beside(search, place, MENTION_IF_THERE, tail);
   }
-  search_try(search, folder.root, mention, "%s/%s", folder.inner, tail);
+  search_beside(search, place, mention, tail);
+}
+
+void search_tails_in_paths(struct search *search, enum mention mention,
+                           const struct recorded *recorded) {
+  VEC_EACH(tree, &search->grounds->trees) {
+    search_tails(search, (struct place){&tree->root, ""}, mention, recorded);
+  }
 }
 
 static void try_build_id_folder(struct search *search, struct place folder, enum mention mention,

@@ -47,8 +47,13 @@ static inline bool search_is_over(const struct search *search) {
   return search->done || search->error;
 }
 
-// Takes over `err`, which may be NULL, and stops the search if it is not.
-void search_fail(struct search *search, struct error *err);
+// Takes over `err`, which may be NULL, and stores it unless `*first` is set.
+void keep_first_error(struct error **first, struct error *err);
+
+// Stops the search, unless `err` is NULL.
+static inline void search_fail(struct search *search, struct error *err) {
+  keep_first_error(&search->error, err);
+}
 
 // Takes the file at `path` as tried already.
 void search_skip(struct search *search, const char *path);
@@ -69,9 +74,12 @@ void search_folder(struct search *search, struct place folder, enum mention ment
 // Tries the files of a dSYM bundle, or the flat file of that name.
 void search_dsym(struct search *search, struct place bundle, enum mention mention);
 
-// Tries ever shorter tails of the recorded path in `folder`.
-void search_tails(struct search *search, struct place folder, enum mention mention,
+// These two try ever shorter tails of the recorded path: beside the file at `place`, and in each
+// -p.
+void search_tails(struct search *search, struct place place, enum mention mention,
                   const struct recorded *recorded);
+void search_tails_in_paths(struct search *search, enum mention mention,
+                           const struct recorded *recorded);
 
 // These two try the layouts that go by ID: under each -p, and in /usr/lib/debug and the
 // debuginfod client's cache.

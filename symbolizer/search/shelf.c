@@ -7,6 +7,7 @@ void shelf_deinit(struct shelf *shelf) {
   vec_deinit(&shelf->binaries);
   hash_index_deinit(&shelf->by_inode);
   vec_deinit(&shelf->named);
+  vec_deinit(&shelf->aliases);
   grounds_deinit(&shelf->grounds);
 }
 
@@ -62,11 +63,12 @@ bool shelf_allows_arch(const struct shelf *shelf, const struct objfile *file) {
           strcmp(wanted, "arm64") == 0);
 }
 
-bool binary_belongs_to(const struct binary *binary, const struct binary *other) {
-  if (binary == other) return true;
+bool binary_yields_to(const struct binary *binary, const struct binary *other, bool is_later) {
+  if (binary == other) return is_later;
   const struct objfile *file = binary_file(binary);
-  // Two programs with no ID may be two builds, however alike they look.
-  if (!binary_is_debug_file(binary) && (binary_is_debug_file(other) || !*id_of(objfile_info(file))))
+  const bool alike = binary_is_debug_file(binary) == binary_is_debug_file(other);
+  // Two files of one kind with no ID may be of two builds, however alike they look.
+  if (alike ? !is_later || !*id_of(objfile_info(file)) : !binary_is_debug_file(binary))
     return false;
   CLEANUP(buffer_deinit) struct buffer why = {0};
   return debug_file_matches(binary_file(other), file, CLAIM_BY_USER, &why);

@@ -4,13 +4,21 @@
 
 #include "symbolizer/search/binary_internal.h"
 
+// A name by which a named binary answers to a mapping: its own, that of a copy or a debug file
+// that was named too, or the one that a symbolic link leads to.
+struct alias {
+  const char *path;
+  struct candidate candidate;
+};
+
 // Zero it, and initialize `grounds`.
 struct shelf {
   struct grounds grounds;
   VEC(struct binary *) binaries;
   struct hash_index by_inode;
   VEC(struct candidate) named;  // Every slice of the named binaries.
-  const char *arch;             // Or NULL.
+  VEC(struct alias) aliases;
+  const char *arch;  // Or NULL.
   bool no_verify;
 };
 
@@ -27,8 +35,8 @@ void shelf_sweep(struct shelf *shelf, void (*closing)(void *context, struct bina
 // False for a Mach-O of another architecture than the user chose.
 bool shelf_allows_arch(const struct shelf *shelf, const struct objfile *file);
 
-// Whether `binary` adds nothing to `other`, being a copy of it or its debug file.
-bool binary_belongs_to(const struct binary *binary, const struct binary *other);
+// Whether `binary` adds nothing to `other`, being its debug file or, if `is_later`, a copy of it.
+bool binary_yields_to(const struct binary *binary, const struct binary *other, bool is_later);
 
 static inline bool binary_is_debug_file(const struct binary *binary) {
   return objfile_info(binary_file(binary))->kind == OBJFILE_DEBUG;

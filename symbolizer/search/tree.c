@@ -5,10 +5,13 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/limits.h"
 #include "base/path.h"
 #include "symbolizer/search/identity.h"
+
+enum { PREFIX_SIZE = 4096 };
 
 // Folders that links lead to are read last, so that a file is known by its own path if it has one.
 struct listing {
@@ -33,6 +36,17 @@ static uint64_t name_hash(const char *name) {
   return hash_bytes((struct bytes){folded, length});
 }
 
+static struct error *add_file(struct tree *tree, const char *inner, uint64_t key) {
+  const uint32_t position = (uint32_t)tree->files.count;
+  const uint32_t first = hash_index_find(&tree->by_name, key);
+  TRY(VEC_PUSH(&tree->files, (struct tree_file){inner, NOT_FOUND}));
+  if (first == NOT_FOUND) return hash_index_add(&tree->by_name, key, position);
+  struct tree_file *files = tree->files.items;
+  files[position].next_namesake = files[first].next_namesake;
+  files[first].next_namesake = position;
+  return NULL;
+}
+
 static struct error *add_entry(struct listing *listing, int folder_fd, const char *folder,
                                const struct dirent *entry) {
   struct tree *tree = listing->tree;
@@ -45,8 +59,7 @@ static struct error *add_entry(struct listing *listing, int folder_fd, const cha
   if (!inner) return error_no_memory();
   if (S_ISDIR(status.st_mode))
     return VEC_PUSH(entry->d_type == DT_LNK ? &listing->links : &listing->folders, inner);
-  TRY(hash_index_add(&tree->by_name, name_hash(entry->d_name), (uint32_t)tree->files.count));
-  return VEC_PUSH(&tree->files, inner);
+  return add_file(tree, inner, name_hash(entry->d_name));
 }
 
 static int is_worth_listing(const struct dirent *entry) {
@@ -106,13 +119,41 @@ static struct error *list(struct tree *tree) {
   return NULL;
 }
 
+// Most files of a large tree are ruled out by this, without being read.
+static bool is_never_an_image(const char *inner) {
+  static const char *const endings[] = {".a",  ".c",   ".cc",  ".cpp",  ".d",    ".dwo", ".go",
+                                        ".gz", ".h",   ".hpp", ".html", ".java", ".js",  ".json",
+                                        ".md", ".mo",  ".o",   ".png",  ".py",   ".pyc", ".rlib",
+                                        ".rs", ".svg", ".ts",  ".txt",  ".xml",  ".xz",  ".yaml"};
+  const char *ending = strrchr(inner, '.');
+  for (size_t i = 0; ending && i < ARRAY_SIZE(endings); i++) {
+    if (strcmp(ending, endings[i]) == 0) return true;
+  }
+  return false;
+}
+
+// One read costs far less than mapping the file, which reads ahead.
+static bool begins_like_a_binary(const char *path) {
+  uint8_t prefix[PREFIX_SIZE];
+  const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (fd < 0) return false;
+  struct stat status;
+  // The files of /proc claim to be empty, and reading some of them has effects.
+  const ssize_t size =
+      fstat(fd, &status) == 0 && status.st_size > 0 ? read(fd, prefix, sizeof prefix) : 0;
+  close(fd);
+  return size > 0 && objfile_recognize((struct bytes){prefix, (size_t)size});
+}
+
 static struct error *identify_file(struct tree *tree, uint32_t position) {
+  const char *inner = tree->files.items[position].inner;
   char path[PATH_MAX];
-  if (!place_resolve((struct place){&tree->root, tree->files.items[position]}, false, path))
+  if (is_never_an_image(inner) || !place_resolve((struct place){&tree->root, inner}, false, path) ||
+      !begins_like_a_binary(path))
     return NULL;
   for (uint32_t slice = 0, count = 1; slice < count; slice++) {
     CLEANUP(objfile_closep) struct objfile *file = NULL;
-    error_free(objfile_open(path, slice, &file));  // Most files of a tree are no binaries.
+    error_free(objfile_open(path, slice, &file));
     if (!file) continue;
     const struct objfile_info *info = objfile_info(file);
     count = info->slice_count;
@@ -138,7 +179,7 @@ static int best_first(const void *a, const void *b) {
 
 static struct error *add_if_alike(const struct tree *tree, uint32_t position,
                                   const struct recorded *recorded, struct tree_matches *ret) {
-  const char *inner = tree->files.items[position];
+  const char *inner = tree->files.items[position].inner;
   const uint32_t likeness = recorded ? recorded_likeness(recorded, inner) : 1;
   return likeness ? VEC_PUSH(&ret->files, (struct tree_match){likeness, position, inner}) : NULL;
 }
@@ -150,8 +191,9 @@ struct error *tree_find_name(struct tree *tree, const struct recorded *recorded,
   if (recorded->kind == RECORDED_CUT || recorded->kind == RECORDED_KERNEL) {
     for (uint32_t i = 0; i < tree->files.count; i++) TRY(add_if_alike(tree, i, recorded, ret));
   } else {
-    const uint64_t key = name_hash(recorded->name);
-    HASH_EACH(i, &tree->by_name, key) TRY(add_if_alike(tree, i, recorded, ret));
+    for (uint32_t i = hash_index_find(&tree->by_name, name_hash(recorded->name)); i != NOT_FOUND;
+         i = tree->files.items[i].next_namesake)
+      TRY(add_if_alike(tree, i, recorded, ret));
   }
   VEC_SORT(&ret->files, best_first);
   return NULL;

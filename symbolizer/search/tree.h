@@ -7,11 +7,16 @@
 #include "symbolizer/search/recorded.h"
 #include "symbolizer/search/root.h"
 
+struct tree_file {
+  const char *inner;
+  uint32_t next_namesake;  // Or NOT_FOUND. The index by name holds only the first of each chain.
+};
+
 // Set `root` and zero the rest.
 struct tree {
   struct root root;
   struct arena arena;
-  VEC(const char *) files;  // Relative to the root. Shallow ones come first.
+  VEC(struct tree_file) files;  // Shallow ones come first.
   struct hash_index by_name, by_id;
   bool listed, identified;
   bool incomplete;  // It has more entries than the limit.

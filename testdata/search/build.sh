@@ -75,6 +75,9 @@ build_macho() {
   cp arm64.stripped mac
   cp arm64.dwarf mac.dwarf
   cp objects/mac.o mac.o
+  llvm-ar --format=darwin rcD objects/libmac.a objects/mac.o
+  ZERO_AR_DATE=1 link_macho arm64 mac-archive objects/libmac.a
+  cp objects/libmac.a libmac.a
   llvm-lipo -create x86_64.stripped arm64.stripped -output fat
   llvm-lipo -create x86_64.dwarf arm64.dwarf -output fat.dwarf
 }
@@ -100,11 +103,13 @@ describe noid noid.full ""
 describe split split "$(elf_id split)"
 describe dwz app.full "$(elf_id dwz)"
 describe mac mac.dwarf "$(uuid mac)" 8
+describe mac-archive mac.dwarf "$(uuid mac-archive)" 8
 describe vmlinux vmlinux "$(elf_id vmlinux)"
 describe w.exe w.exe ""
 jq --slurp add described >"$family_dir/expected.json"
 
-for file in app app.{full,bare,symbols,debug} noid noid.{bare,debug} split split.dwp work.dwo \
-  dwz dwz-relative common.debug mac mac-map mac.{dwarf,o} fat fat.dwarf vmlinux w.exe pdb.exe; do
+for file in app app.{full,bare,symbols,debug} noid noid.{full,bare,debug} split split.dwp work.dwo \
+  dwz dwz-relative common.debug mac mac-{map,archive} mac.{dwarf,o} libmac.a fat fat.dwarf \
+  vmlinux w.exe pdb.exe; do
   pack "$file"
 done

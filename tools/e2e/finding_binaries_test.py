@@ -1,10 +1,14 @@
 """Finding the file that a mapping came from."""
 
+import json
 import os
+import re
 import shutil
+from pathlib import Path
 
 from tools.e2e.shipping import APP_ID, APP_PATH, EXPECTED, ShippingCase, by_id, profile_of
-from tools.testing.case import run_profix
+from tools.testing import pprof
+from tools.testing.case import fixture, run_profix
 
 FULL, OTHER = "app.full", "app.full.other"
 
@@ -80,6 +84,20 @@ class SearchPathTest(ShippingCase):
     def test_pprof_binary_path(self):
         self.ship({"p/app": FULL})
         self.assert_full(self.fix(profile_of(), PPROF_BINARY_PATH="missing:p"))
+
+    def test_go_binary_is_found_by_its_gnu_id_or_its_go_id(self):
+        go_id = re.search(rb"Go\0\0([\w/-]{83})", self.copy_fixture("go/pie", "p/x").read_bytes())
+        profile = pprof.read(fixture("go/pie.cpu.pb.gz"))
+        for build_id in (profile.mapping[0].build_id, profile.intern(go_id[1].decode())):
+            with self.subTest(profile.string(build_id)):
+                profile.mapping[0].build_id = build_id
+                arguments = ("--force", "--report", "report.json")
+                self.symbolize(profile, *arguments, env={"PPROF_BINARY_PATH": "p"})
+                report = json.loads(Path("report.json").read_text())["profiles"][0]["mappings"][0]
+                self.assertEqual((report["binary"], report["identity"]), ("p/x", "build ID"))
+                self.assertIn("pclntab", report["sources"])
+                # The Go table names every address, so no debug file is sought.
+                self.assertEqual({row["role"] for row in report["tried"]}, {"binary"})
 
     def test_links_to_folders_are_followed_and_loops_end(self):
         self.ship({"releases/5/renamed": FULL, "p/a/loop": "-> ../a", "p/self": "-> self"})

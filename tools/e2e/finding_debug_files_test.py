@@ -2,7 +2,15 @@
 
 from pathlib import Path
 
-from tools.e2e.shipping import APP_ID, APP_PATH, DSYM_FILES, ShippingCase, by_id, profile_of
+from tools.e2e.shipping import (
+    APP_ID,
+    APP_PATH,
+    DSYM_FILES,
+    EXPECTED,
+    ShippingCase,
+    by_id,
+    profile_of,
+)
 
 DEBUG_ROOT = "root/usr/lib/debug"
 DWZ_FILE = ".dwz/common.debug"
@@ -52,6 +60,7 @@ class ElfTest(DebugFileCase):
         paths = (
             "bin/noid.debug",
             "bin/.debug/noid.debug",
+            f"root{Path(APP_PATH).parent}/.debug/noid.debug",
             f"{DEBUG_ROOT}{Path(APP_PATH).parent}/noid.debug",
             "p/deep/noid.debug",
         )
@@ -94,6 +103,15 @@ class ElfTest(DebugFileCase):
         outcome = self.fix_with("noid", "noid.bare", {"bin/app.debug": "noid.debug.other"})
         self.assert_unnamed(outcome)
         self.assertIn("no ID or CRC", outcome.rejection("bin/app.debug"))
+
+    def test_copy_with_no_id_must_have_the_same_code(self):
+        self.check_places("noid", "noid.bare", "noid.full", ["p/app"])
+        code = bytearray(Path("p/app").read_bytes())
+        code[int(EXPECTED["noid"]["address"], 16)] ^= 1
+        self.write("p/app", bytes(code))
+        outcome = self.fix(profile_of("noid"), *ARGUMENTS)
+        self.assert_unnamed(outcome)
+        self.assertIn("is of another build", outcome.text)
 
     def test_link_that_leads_back_to_the_binary_ends(self):
         files = {"bin/app.debug": "-> app", "bin/.debug/app.debug": "-> app.debug"}
@@ -160,6 +178,7 @@ class MachOTest(DebugFileCase):
             f"bin/app.dSYM/{DSYM_FILES}/old-name",
             f"bin/old-name.dSYM/{DSYM_FILES}/old-name",
             f"bin.dSYM/{DSYM_FILES}/app",
+            f"root{APP_PATH}.dSYM/{DSYM_FILES}/app",
             "bin/app.dwarf",
             "bin/app.dSYM",
             f"p/archive/1.0/x.dSYM/{DSYM_FILES}/x",
@@ -175,6 +194,11 @@ class MachOTest(DebugFileCase):
     def test_debug_map(self):
         paths = ("bin/objects/mac.o", "bin/mac.o", "p/objects/mac.o", "p/x/mac.o")
         self.check_places("mac", "mac-map", "mac.o", paths)
+
+    def test_debug_map_with_an_archive(self):
+        self.check_places(
+            "mac-archive", "mac-archive", "libmac.a", ["bin/libmac.a", "p/x/libmac.a"]
+        )
 
     def test_stale_object(self):
         self.check_stale("mac", "mac-map", "mac.o", "bin/objects/mac.o", ".")

@@ -17,8 +17,10 @@ DSYM_FILES = "Contents/Resources/DWARF"
 
 # The link-time start and the size of the mapping that holds each program's code, and a slide.
 _ELF_LAYOUT = (0, 0x1000, 0x55D0_C4A5_2000)
+_MACHO_LAYOUT = (0x1_0000_0000, 0x4000, 0x4A8_C000)
 _LAYOUTS = {
-    "mac": (0x1_0000_0000, 0x4000, 0x4A8_C000),
+    "mac": _MACHO_LAYOUT,
+    "mac-archive": _MACHO_LAYOUT,
     "w.exe": (0x1_4000_0000, 0x8000, 0x7FF5_A3D4_0000),
     "vmlinux": (0xFFFF_FFFF_8100_0000, 0x1000, 0x1E00_0000),
 }
