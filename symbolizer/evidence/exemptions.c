@@ -87,7 +87,7 @@ static bool is_explained_by(const struct hearing *hearing, uint32_t below, uint6
          is_signal_return(image, callee + (callee_calls ? hearing->return_offset : 0));
 }
 
-bool is_exempt(const struct hearing *hearing, uint32_t location) {
+bool exemption_applies(const struct hearing *hearing, uint32_t location) {
   struct image *image = hearing->image;
   const uint64_t address = hearing_link_address(hearing, location);
   const uint64_t returns_to = address + hearing->return_offset;
@@ -111,7 +111,7 @@ static struct error *list_calls(const struct image *image, const struct routine 
   return NULL;
 }
 
-struct error *is_stand_in(struct image *image, uint64_t address, bool *ret) {
+struct error *exemption_for_stand_in(struct image *image, uint64_t address, bool *ret) {
   *ret = false;
   struct routine routine;
   image_routine_at(image, address, &routine);

@@ -5,10 +5,10 @@
 #include "symbolizer/evidence/hearing.h"
 
 // Whether the location was interrupted, or was put on the stack by something other than a call.
-bool is_exempt(const struct hearing *hearing, uint32_t location);
+bool exemption_applies(const struct hearing *hearing, uint32_t location);
 
 // Whether the link-time `address` stands for an inlined call in a Go function. It reads all of the
-// function, so it is for the few that is_exempt leaves: those whose real frame was hidden.
-MUST_CHECK struct error *is_stand_in(struct image *image, uint64_t address, bool *ret);
+// function, so it is for the few that exemption_applies leaves: those whose real frame was hidden.
+MUST_CHECK struct error *exemption_for_stand_in(struct image *image, uint64_t address, bool *ret);
 
 #endif

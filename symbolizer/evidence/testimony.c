@@ -43,7 +43,7 @@ static enum testimony examine_direct_call(struct examination *examination, uint3
     if (i != BELOW_FIRST && role->below[i] == role->below[BELOW_FIRST]) continue;
     const uint64_t callee = hearing_link_address(hearing, role->below[i]);
     const enum testimony said = follow_call(examination, address, target, callee);
-    if (said == SAYS_UNRELATED) return is_exempt(hearing, location) ? SAYS_NOTHING : said;
+    if (said == SAYS_UNRELATED) return exemption_applies(hearing, location) ? SAYS_NOTHING : said;
     best = MIN_OF(best, said);
   }
   return best;
@@ -70,12 +70,12 @@ static struct error *examine_missing_call(struct examination *examination, uint3
   const struct hearing *hearing = examination->hearing;
   const struct role *role = &hearing->evidence->roles[location];
   *ret = SAYS_NOTHING;
-  if (is_exempt(hearing, location)) return NULL;
+  if (exemption_applies(hearing, location)) return NULL;
   if (role->caller && has_known_suspect(examination, role)) return NULL;
   const size_t allowed = hearing->hasty ? 2 : MAX_FAILED_STAND_IN_SEARCHES;
   if (examination->failed_stand_in_searches < allowed) {
     bool stand_in = false;
-    TRY(is_stand_in(hearing->image, hearing_link_address(hearing, location), &stand_in));
+    TRY(exemption_for_stand_in(hearing->image, hearing_link_address(hearing, location), &stand_in));
     if (stand_in) return NULL;
     examination->failed_stand_in_searches++;
   }
@@ -134,7 +134,7 @@ static enum testimony examine_leaf(struct examination *examination, uint64_t add
   return examination->swept_to == address + 1 ? SAYS_NOTHING : SAYS_MID_INSTRUCTION;
 }
 
-struct error *examine(struct examination *examination, uint32_t location, enum testimony *ret) {
+struct error *testimony_hear(struct examination *examination, uint32_t location, enum testimony *ret) {
   const struct hearing *hearing = examination->hearing;
   struct image *image = hearing->image;
   const struct role *role = &hearing->evidence->roles[location];

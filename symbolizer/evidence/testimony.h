@@ -35,7 +35,7 @@ struct examination {
   size_t suspect_count;
 };
 
-MUST_CHECK struct error *examine(struct examination *examination, uint32_t location,
+MUST_CHECK struct error *testimony_hear(struct examination *examination, uint32_t location,
                                  enum testimony *ret);
 
 #endif

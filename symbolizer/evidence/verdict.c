@@ -75,7 +75,7 @@ static struct error *hear(const struct hearing *hearing, struct tally *ret) {
   for (size_t i = 0; i < hearing->count; i++) {
     const struct witness *witness = &hearing->witnesses[i];
     enum testimony said = SAYS_NOTHING;
-    TRY(examine(&examination, witness->location, &said));
+    TRY(testimony_hear(&examination, witness->location, &said));
     if (said != SAYS_NOTHING) tally_add(ret, hearing, witness->address - hearing->bias, said);
     if (hearing->hasty && ret->worst.doubt >= HOPELESS_DOUBT) break;
   }
