@@ -19,18 +19,36 @@ static const struct instruction_set *instructions_of(const struct objfile_info *
   }
 }
 
+static void widen(struct code_range *range, uint64_t start, uint64_t size) {
+  range->start = range->end == 0 ? start : MIN_OF(range->start, start);
+  range->end = MAX_OF(range->end, start + size);
+}
+
+// Sections come first, because an executable segment may be half data.
+static struct code_range span_of_code(const struct objfile *file) {
+  const struct objfile_info *info = objfile_info(file);
+  struct code_range span = {0};
+  for (size_t i = 0; i < info->section_count; i++) {
+    const struct section *section = &info->sections[i];
+    if (section->executable && objfile_is_code(file, section->address))
+      widen(&span, section->address, section->size);
+  }
+  if (span.end > 0) return span;
+  for (size_t i = 0; i < info->segment_count; i++) {
+    const struct segment *segment = &info->segments[i];
+    if (segment->executable) widen(&span, segment->address, segment->size);
+  }
+  return span;
+}
+
 void image_init(struct image *image, struct binary *binary) {
   struct objfile *file = binary_file(binary);
   const struct objfile_info *info = objfile_info(file);
-  *image = (struct image){
-      .binary = binary, .file = file, .info = info, .instructions = instructions_of(info)};
+  *image = (struct image){.file = file,
+                          .info = info,
+                          .instructions = instructions_of(info),
+                          .code = span_of_code(file)};
   error_free(binary_pclntab(binary, &image->go));
-  for (size_t i = 0; i < info->segment_count; i++) {
-    const struct segment *segment = &info->segments[i];
-    if (!segment->executable) continue;
-    if (image->code.end == 0) image->code.start = segment->address;
-    image->code.end = MAX_OF(image->code.end, segment->address + segment->size);
-  }
 }
 
 static void read_symbols(struct image *image) {
@@ -109,6 +127,6 @@ struct instruction image_call_before(const struct image *image, uint64_t address
   const struct instruction call = image->instructions->call_before(
       objfile_bytes_at(image->file, address - before), before, image->code.end - image->code.start);
   const bool stray =
-      call.flow == FLOW_CALL && !objfile_is_code(image->file, address + (uint64_t)call.distance);
+      call.flow == FLOW_CALL && !image_is_code(image, address + (uint64_t)call.distance);
   return stray ? none : call;
 }

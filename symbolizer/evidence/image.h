@@ -8,12 +8,11 @@
 // It borrows everything from the binary and needs no clean-up. Tables are read on first use; one
 // that is damaged counts as empty, which costs evidence but is for others to report.
 struct image {
-  struct binary *binary;
   struct objfile *file;
   const struct objfile_info *info;
   const struct instruction_set *instructions;  // NULL if there is no code that we can read.
   struct source *go;                           // NULL without a pclntab.
-  struct code_range code;                      // Spans the executable segments.
+  struct code_range code;                      // From the first byte of code to the last.
 
   // Private to image.c.
   const struct symbol *symbols;
@@ -32,6 +31,11 @@ void image_init(struct image *image, struct binary *binary);
 
 static inline bool image_holds(const struct image *image, uint64_t address) {
   return address >= image->info->extent.start && address < image->info->extent.end;
+}
+
+static inline bool image_is_code(const struct image *image, uint64_t address) {
+  return address >= image->code.start && address < image->code.end &&
+         objfile_is_code(image->file, address);
 }
 
 static inline bool routine_holds(const struct routine *routine, uint64_t address) {

@@ -9,8 +9,9 @@ enum {
   // The winner needs this many bits more than the runner-up, and than the best that chance would
   // give in as many tries.
   MARGIN_BITS = 10,
-  // With this many callers or names, a binary that ran would have been found.
-  AMPLE_WITNESSES = 12,
+  // A program is in nearly every stack, so among this many callers it would have been found.
+  // A library may simply have too few samples.
+  AMPLE_CALLERS = 48,
 };
 
 struct contest {
@@ -57,32 +58,36 @@ static bool has_winner(const struct contest *contest) {
   return contest->best.finding.support >= rival + MARGIN_BITS;
 }
 
-static size_t count_telling_witnesses(const struct hearing *hearing) {
+// Leaves out the ends of stacks, which may be garbage.
+static size_t count_callers(const struct hearing *hearing) {
   size_t count = 0;
-  for (size_t i = 0; hearing->image->instructions && i < hearing->count; i++)
-    count += stacks_expect_call(hearing->evidence, hearing->witnesses[i].location);
+  for (size_t i = 0; i < hearing->count; i++) {
+    const struct role *role = &hearing->evidence->roles[hearing->witnesses[i].location];
+    count += role->caller && role->inner;
+  }
   return count;
 }
 
-static void explain_failure(const struct hearing *hearing, const struct contest *contest,
-                            struct finding *ret) {
-  const size_t callers = count_telling_witnesses(hearing);
+static struct finding explain_failure(const struct hearing *hearing,
+                                      const struct contest *contest) {
+  const struct image *image = hearing->image;
   const struct finding *best = &contest->best.finding;
-  *ret = (struct finding){.verdict = VERDICT_UNVERIFIED, .ambiguous = true};
-  char *text = ret->summary;
-  const size_t size = sizeof ret->summary;
-  if (best->support > (double)contest->chance_bits ||
-      (best->support > 0 && callers < AMPLE_WITNESSES)) {
-    (void)snprintf(text, size, "no slide wins by a clear margin; at best %.180s", best->summary);
-  } else if (callers >= AMPLE_WITNESSES) {
-    *ret = (struct finding){.verdict = VERDICT_REFUTED};
-    (void)snprintf(text, size, "at no slide do the %zu callers follow its calls", callers);
-  } else {
-    (void)snprintf(text, size, "%s",
-                   hearing->image->instructions
-                       ? "too few callers and names to tell the slide"
-                       : "its code cannot be read, and no names tell the slide");
+  const bool ample = image->instructions && count_callers(hearing) >= AMPLE_CALLERS;
+  struct finding finding = {.verdict = VERDICT_UNVERIFIED, .ambiguous = true};
+  const char *reason = "too few callers and names tell the slide", *detail = "";
+  if (best->support > (ample ? (double)contest->chance_bits : 0)) {
+    reason = "no slide wins by a clear margin; at best ";
+    detail = best->summary;
+  } else if (!image->instructions) {
+    reason = "its code cannot be read, and no names tell the slide";
+  } else if (ample && image->info->kind == OBJFILE_PROGRAM) {
+    finding = (struct finding){.verdict = VERDICT_REFUTED};
+    reason = "at no slide do the callers follow its calls";
+  } else if (ample) {
+    reason = "no slide stands out: it has too few samples, or is another build";
   }
+  (void)snprintf(finding.summary, sizeof finding.summary, "%s%.180s", reason, detail);
+  return finding;
 }
 
 struct error *evidence_infer(struct evidence *evidence, struct witnesses witnesses,
@@ -110,7 +115,7 @@ struct error *evidence_infer(struct evidence *evidence, struct witnesses witness
   } else if (has_near_fit(&contest)) {
     *ret = contest.near_fit.finding;
   } else {
-    explain_failure(&hearing, &contest, ret);
+    *ret = explain_failure(&hearing, &contest);
   }
   return NULL;
 }

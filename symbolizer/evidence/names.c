@@ -145,7 +145,7 @@ static struct error *compare_location(struct comparison *comparison, uint32_t lo
 
 struct error *names_compare(const struct hearing *hearing, struct name_tally *ret) {
   *ret = (struct name_tally){0};
-  if (hearing->terms.distrust_names) return NULL;
+  if (!names_are_offered(hearing)) return NULL;
   CLEANUP(comparison_deinit) struct comparison comparison = {.hearing = hearing, .tally = ret};
   for (size_t i = 0; i < hearing->count; i++) {
     TRY(compare_location(&comparison, hearing->witnesses[i].location));

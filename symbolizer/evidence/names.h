@@ -13,6 +13,10 @@ struct name_tally {
   size_t foreign;       // The image has another name here, and that one nowhere.
 };
 
+static inline bool names_are_offered(const struct hearing *hearing) {
+  return !hearing->terms.distrust_names && hearing->evidence->profile->functions.count > 0;
+}
+
 MUST_CHECK struct error *names_compare(const struct hearing *hearing, struct name_tally *ret);
 
 // The outermost function of the location, or NULL if it has no name or only a placeholder.

@@ -134,13 +134,14 @@ static enum testimony examine_leaf(struct examination *examination, uint64_t add
   return examination->swept_to == address + 1 ? SAYS_NOTHING : SAYS_MID_INSTRUCTION;
 }
 
-struct error *testimony_hear(struct examination *examination, uint32_t location, enum testimony *ret) {
+struct error *testimony_hear(struct examination *examination, uint32_t location,
+                             enum testimony *ret) {
   const struct hearing *hearing = examination->hearing;
   struct image *image = hearing->image;
   const struct role *role = &hearing->evidence->roles[location];
   const uint64_t address = hearing_link_address(hearing, location);
   *ret = SAYS_NOTHING;
-  if (!objfile_is_code(image->file, address)) {
+  if (!image_is_code(image, address)) {
     // Pointers to data are the usual garbage in a stack, and they come in runs.
     if (role->leaf) *ret = SAYS_NO_CODE;
   } else if (!image->instructions) {

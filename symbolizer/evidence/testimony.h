@@ -36,6 +36,6 @@ struct examination {
 };
 
 MUST_CHECK struct error *testimony_hear(struct examination *examination, uint32_t location,
-                                 enum testimony *ret);
+                                        enum testimony *ret);
 
 #endif

@@ -8,7 +8,7 @@
 enum {
   PROBE_BUDGET = 1 << 17,  // Callers times pages.
   MIN_ANCHORS = 16,
-  ANCHORS_AFTER_GAP = 4,
+  ANCHORS_AFTER_GAP = 2,
   TYPICAL_FUNCTION_SIZE = 1 << 13,
   MAX_NAMED_VOTES = 1 << 20,
   MAX_PAGES_OF_FUNCTION = 256,
@@ -42,25 +42,40 @@ static struct error *add_anchor(const struct hearing *hearing, const struct witn
   return NULL;
 }
 
+static struct error *list_callers(const struct hearing *hearing, struct witness_list *ret) {
+  for (size_t i = 0; i < hearing->count; i++) {
+    if (stacks_expect_call(hearing->evidence, hearing->witnesses[i].location))
+      TRY(VEC_PUSH(&ret->sorted, hearing->witnesses[i]));
+  }
+  return NULL;
+}
+
+static uint64_t gap_before(const struct witness_list *callers, size_t i) {
+  return callers->sorted.items[i].address - (i > 0 ? callers->sorted.items[i - 1].address : 0);
+}
+
+// The least power of two that at most `count` of the gaps between callers exceed.
+static int64_t wide_gap_bits(const struct witness_list *callers, size_t count) {
+  size_t by_bits[64 + 1] = {0};
+  for (size_t i = 0; i < callers->sorted.count; i++) by_bits[bits_of(gap_before(callers, i))]++;
+  int64_t bits = 64;
+  for (size_t wider = 0; bits > 0 && wider + by_bits[bits] <= count; bits--) wider += by_bits[bits];
+  return bits;
+}
+
 // Takes about `wanted` callers at even intervals. An image with few samples could fall between
-// them, so it also takes the first few after each gap too wide to lie within this one.
+// them, so it also takes the first few after each of the widest gaps, where images begin.
 static struct error *choose_anchors(const struct hearing *hearing, size_t wanted,
                                     struct anchor_list *ret) {
-  size_t callers = 0;
-  for (size_t i = 0; i < hearing->count; i++)
-    callers += stacks_expect_call(hearing->evidence, hearing->witnesses[i].location);
-  const size_t stride = 1 + callers / (wanted + 1);
-  const struct code_range code = hearing->image->code;
-  size_t seen = 0, since_gap = 0, spare = wanted;
-  uint64_t previous = 0;
-  for (const struct witness *at = hearing->witnesses; seen < callers; at++) {
-    if (!stacks_expect_call(hearing->evidence, at->location)) continue;
-    since_gap = at->address - previous > code.end - code.start ? 0 : since_gap + 1;
-    previous = at->address;
-    const bool due = seen++ % stride == stride / 2;
-    if (!due && (since_gap >= ANCHORS_AFTER_GAP || spare == 0)) continue;
-    spare -= !due;
-    TRY(add_anchor(hearing, at, ret));
+  CLEANUP(vec_deinit) struct witness_list callers = {0};
+  TRY(list_callers(hearing, &callers));
+  const size_t stride = 1 + callers.sorted.count / (wanted + 1);
+  const int64_t gap_bits = wide_gap_bits(&callers, wanted);
+  size_t since_gap = 0;
+  for (size_t i = 0; i < callers.sorted.count; i++) {
+    since_gap = bits_of(gap_before(&callers, i)) > gap_bits ? 0 : since_gap + 1;
+    if (i % stride == stride / 2 || since_gap < ANCHORS_AFTER_GAP)
+      TRY(add_anchor(hearing, &callers.sorted.items[i], ret));
   }
   return sort_by_key(ret->anchors.items, ret->anchors.count, sizeof(struct anchor));
 }
@@ -75,17 +90,21 @@ static struct error *vote_for_call(const struct anchor *anchor, uint64_t link_ad
 
 static struct error *probe_segment(const struct image *image, const struct segment *segment,
                                    const struct anchor_list *list, struct ballot *ballot) {
-  const struct bytes code = objfile_bytes_at(image->file, segment->address);
-  const uint64_t step = objfile_bias_step(image->file), lead = segment->address % step;
+  const uint64_t start = MAX_OF(segment->address, image->code.start);
+  const uint64_t end = MIN_OF(segment->address + segment->size, image->code.end);
+  if (start >= end) return NULL;
+  struct bytes code = objfile_bytes_at(image->file, start);
+  code.size = MIN_OF(code.size, end - start);
+  const uint64_t step = objfile_bias_step(image->file), lead = start % step;
   const uint64_t reach = image->code.end - image->code.start;
   for (uint64_t page = 0; page <= lead + code.size; page += step) {
     VEC_EACH(anchor, &list->anchors) {
       const uint64_t offset = page + anchor->page_offset - lead;
       if (offset > code.size) continue;
+      if (code.size - offset > step) __builtin_prefetch(code.data + offset + step);
       ballot->tries++;
       const struct instruction call = image->instructions->call_before(code, offset, reach);
-      if (call.flow != FLOW_INVALID)
-        TRY(vote_for_call(anchor, segment->address + offset, call, ballot));
+      if (call.flow != FLOW_INVALID) TRY(vote_for_call(anchor, start + offset, call, ballot));
     }
   }
   return NULL;
@@ -133,7 +152,7 @@ static struct error *vote_for_function(const struct symbol *symbol, uint64_t add
 }
 
 struct error *votes_from_names(const struct hearing *hearing, struct ballot *ballot) {
-  if (hearing->terms.distrust_names) return NULL;
+  if (!names_are_offered(hearing)) return NULL;
   CLEANUP(buffer_deinit) struct buffer scratch = {0};
   CLEANUP(hash_index_deinit) struct hash_index names = {0};
   TRY(index_names(hearing, &scratch, &names));
