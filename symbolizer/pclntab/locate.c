@@ -27,10 +27,16 @@ static const struct section *module_section(const struct objfile *file) {
   return section;
 }
 
-static bool starts_with_build_info(struct bytes data) {
-  const size_t reach = MIN_OF(data.size, BUILD_INFO_REACH);
-  for (size_t offset = 0; offset < reach; offset += BUILD_INFO_ALIGNMENT) {
-    if (bytes_start_with(bytes_from(data, offset), "\xff Go buildinf:")) return true;
+static bool has_build_info(const struct objfile *file) {
+  const struct objfile_info *info = objfile_info(file);
+  struct allowance allowance = {info->contents.size};
+  for (size_t i = 0; i < info->segment_count; i++) {
+    const struct bytes data = objfile_bytes_at(file, info->segments[i].address);
+    const size_t reach = MIN_OF(data.size, BUILD_INFO_REACH);
+    if (!info->segments[i].writable || !take(&allowance, reach)) continue;
+    for (size_t offset = 0; offset < reach; offset += BUILD_INFO_ALIGNMENT) {
+      if (bytes_start_with(bytes_from(data, offset), "\xff Go buildinf:")) return true;
+    }
   }
   return false;
 }
@@ -44,12 +50,7 @@ static bool shows_sign_of_go(const struct objfile *file) {
   for (size_t i = 0; i < info->section_count; i++) {
     if (strcmp(info->sections[i].name, ".symtab") == 0) return true;
   }
-  for (size_t i = 0; i < info->segment_count; i++) {
-    const struct segment *segment = &info->segments[i];
-    if (segment->writable && starts_with_build_info(objfile_bytes_at(file, segment->address)))
-      return true;
-  }
-  return false;
+  return has_build_info(file);
 }
 
 static struct error *find_by_module(const struct go_image *image, struct go_table *ret) {
@@ -60,8 +61,9 @@ static struct error *find_by_module(const struct go_image *image, struct go_tabl
   struct allowance allowance = {info->contents.size};
   for (size_t i = 0; i < info->segment_count && !ret->entries; i++) {
     const struct segment *segment = &info->segments[i];
-    if (segment->writable && take(&allowance, segment->file_size))
-      TRY(go_module_search(image, segment->address, segment->file_size, ret));
+    const size_t size = objfile_bytes_at(image->file, segment->address).size;
+    if (segment->writable && take(&allowance, size))
+      TRY(go_module_search(image, segment->address, size, ret));
   }
   return NULL;
 }

@@ -35,6 +35,7 @@ void pc_values_reset(struct pc_values *values, const struct go_table *table, uin
 }
 
 struct error *pc_values_extend(struct pc_values *values, uint64_t pc) {
+  if (pc < values->decoder.run.end || values->decoder.cursor.failed) return NULL;
   struct pc_decoder decoder = values->decoder;  // A copy can stay in registers.
   while (decoder.run.end <= pc && decode_run(&decoder)) TRY(VEC_PUSH(&values->runs, decoder.run));
   values->decoder = decoder;

@@ -1,5 +1,6 @@
 #include "symbolizer/pclntab/pclntab.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "symbolizer/pclntab/chain.h"
@@ -9,10 +10,21 @@ struct pclntab {
   struct source source;
   struct go_table table;
   struct go_inlining inlining;
+  _Atomic uint32_t *sizes;  // Of each function, or 0 until it is asked for.
 };
 
 static const struct go_table *table_of(const struct source *source) {
   return &((const struct pclntab *)source)->table;
+}
+
+// Up to Go 1.13 a raw stack can hold a function's very entry, as a return address that the runtime
+// made up. The 1 that is taken off every return address then leaves it in the padding before.
+static bool stands_for_next_entry(const struct go_table *table, uint64_t address) {
+  if (table->format != GO_1_2) return false;
+  const size_t position = go_table_find(table, address);
+  struct go_function function;
+  return go_table_function(table, position, &function) && function.limit == address + 1 &&
+         go_function_size(table, &function) <= address - function.entry;
 }
 
 static struct error *pclntab_lookup(struct source *source, const struct lookup *lookup) {
@@ -22,7 +34,10 @@ static struct error *pclntab_lookup(struct source *source, const struct lookup *
   for (size_t i = 0; i < lookup->count; i++) {
     struct answer *answer = &lookup->answers[i];
     if (answer->frame_count > 0) continue;
-    TRY(chain_reader_read(&reader, lookup->addresses[i]));
+    const uint64_t address = lookup->addresses[i];
+    TRY(chain_reader_read(&reader, address));
+    if (reader.frames.count == 0 && stands_for_next_entry(&pclntab->table, address))
+      TRY(chain_reader_read(&reader, address + 1));
     const size_t count = reader.frames.count;
     if (count == 0) continue;
     answer->frames = ARENA_NEW(lookup->arena, struct frame, count);
@@ -37,6 +52,7 @@ static struct error *pclntab_lookup(struct source *source, const struct lookup *
 static void pclntab_close(struct source *source) {
   struct pclntab *pclntab = (struct pclntab *)source;
   go_table_deinit(&pclntab->table);
+  free((void *)pclntab->sizes);
   free(pclntab);
 }
 
@@ -52,7 +68,12 @@ struct error *pclntab_open(struct objfile *file, struct source **ret) {
     go_table_deinit(&table);
     return error_no_memory();
   }
-  *pclntab = (struct pclntab){{&ops}, table, go_inlining_detect(&table)};
+  *pclntab = (struct pclntab){{&ops}, table, go_inlining_detect(&table), NULL};
+  pclntab->sizes = calloc(table.count, sizeof *pclntab->sizes);
+  if (!pclntab->sizes) {
+    pclntab_close(&pclntab->source);
+    return error_no_memory();
+  }
   *ret = &pclntab->source;
   return NULL;
 }
@@ -68,9 +89,15 @@ bool pclntab_function(const struct source *source, size_t index, struct symbol *
   const struct go_table *table = table_of(source);
   struct go_function function;
   if (!go_table_function(table, index, &function)) return false;
+  _Atomic uint32_t *known = &((const struct pclntab *)source)->sizes[index];
+  uint32_t size = atomic_load_explicit(known, memory_order_relaxed);
+  if (size == 0) {
+    size = (uint32_t)go_function_size(table, &function);
+    atomic_store_explicit(known, size, memory_order_relaxed);
+  }
   *ret = (struct symbol){
       .address = function.entry,
-      .size = go_function_size(table, &function),
+      .size = size,
       .name = go_table_name(table, function.name),
   };
   return ret->name != NULL;

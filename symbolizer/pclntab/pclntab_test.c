@@ -106,6 +106,23 @@ static void table_is_found_without_section_headers(void **state) {
   check_recording(&fixture, "1.13", true);
 }
 
+// An external linker leaves neither the section .symtab nor the build ID at the start of the code.
+static void build_information_is_sign_enough_in_a_pe_file(void **state) {
+  (void)state;
+  CLEANUP(go_fixture_close) struct go_fixture fixture = {0};
+  go_fixture_open(&fixture, "go/1.20-windows.exe");
+  static const char *const signs[] = {".symtab", " Go build ID:"};
+  for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+    uint8_t *sign =
+        memmem(fixture.contents.data, fixture.contents.size, signs[i], strlen(signs[i]));
+    assert_non_null(sign);
+    sign[1] = 'x';
+  }
+  go_fixture_reopen(&fixture);
+  assert_string_equal(objfile_info(fixture.file)->go_build_id, "");
+  check_recording(&fixture, "1.20-windows.exe", true);
+}
+
 // That is how binaries were before Go 1.5.
 static void first_format_needs_no_moduledata(void **state) {
   (void)state;
@@ -140,6 +157,17 @@ static void functions_end_where_their_padding_begins(void **state) {
     assert_int_equal(go_fixture_lookup(&fixture, end).frame_count, 0);
   }
   assert_true(padded > 5);
+}
+
+// runtime.systemstack makes it look as if it had been called from the entry of runtime.mstart.
+static void an_entry_in_an_old_raw_stack_is_named(void **state) {
+  (void)state;
+  CLEANUP(go_fixture_close) struct go_fixture fixture = {0};
+  go_fixture_open(&fixture, "go/1.12");
+  const uint64_t entry = go_fixture_function(&fixture, "runtime.mstart");
+  const struct answer answer = go_fixture_lookup(&fixture, entry - 1);
+  assert_int_equal(answer.frame_count, 1);
+  assert_string_equal(answer.frames[0].name, "runtime.mstart");
 }
 
 static void what_is_not_go_code_is_a_miss(void **state) {
@@ -207,8 +235,10 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(frames_are_those_of_the_runtime),
       cmocka_unit_test(table_is_found_without_section_headers),
+      cmocka_unit_test(build_information_is_sign_enough_in_a_pe_file),
       cmocka_unit_test(first_format_needs_no_moduledata),
       cmocka_unit_test(functions_end_where_their_padding_begins),
+      cmocka_unit_test(an_entry_in_an_old_raw_stack_is_named),
       cmocka_unit_test(what_is_not_go_code_is_a_miss),
       cmocka_unit_test(answers_do_not_depend_on_other_addresses),
       cmocka_unit_test(a_c_program_has_no_table),
