@@ -41,6 +41,11 @@ static inline uint32_t hash_index_next(const struct hash_index *index, uint64_t 
   return NOT_FOUND;
 }
 
+// Starts loading the slot of `key`, so that the cache misses of several look-ups overlap.
+static inline void hash_index_prefetch(const struct hash_index *index, uint64_t key) {
+  if (index->count > 0) __builtin_prefetch(&index->slots[hash_u64(key) & (index->capacity - 1)]);
+}
+
 // A position stored under `key`, or NOT_FOUND.
 static inline uint32_t hash_index_find(const struct hash_index *index, uint64_t key) {
   uint32_t probes = 0;

@@ -4,7 +4,7 @@ static struct bytes after(struct bytes text, size_t count) {
   return count == 0 ? text : (struct bytes){text.data + count, text.size - count};
 }
 
-static struct bytes skip_blanks(struct bytes text) {
+static inline struct bytes skip_blanks(struct bytes text) {
   size_t count = 0;
   while (count < text.size && is_blank(text.data[count])) count++;
   return after(text, count);
@@ -97,7 +97,7 @@ static bool has_hex_prefix(struct bytes text) {
 }
 
 // Reads the digits that `digits` starts with, and leaves what follows them in `*rest`.
-static bool read_hex(struct bytes digits, struct bytes *rest, uint64_t *ret) {
+static inline bool read_hex(struct bytes digits, struct bytes *rest, uint64_t *ret) {
   // A table, since a branch between digits and letters cannot be predicted.
   static const uint8_t value_plus_one[256] = {
       ['0'] = 1,  2,  3,  4,  5,  6,  7, 8, 9, 10,  //

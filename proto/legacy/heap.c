@@ -17,8 +17,7 @@ static const struct variant {
 };
 
 struct heap {
-  const struct variant *variant;
-  bool with_allocations;
+  bool is_sampled, with_allocations;
   string_id size_key;
   // What the header counts and no record has yet accounted for.
   double missing_objects, missing_allocations;
@@ -57,7 +56,7 @@ static struct error *read_header(struct reader *reader, struct heap *heap) {
         reader, "heap, heap_v2, heapz_v2, heapprofile, growth or fragmentation after \"@\"");
   reader_set_kind(reader, variant->format, KIND_HEAP);
   *heap = (struct heap){
-      .variant = variant,
+      .is_sampled = variant->rate_divisor != 0,
       .with_allocations = variant->may_have_allocations && heap_has_allocations(totals),
       .size_key = profile_intern(reader->profile, "bytes"),
       .missing_objects = (double)totals.objects,
@@ -77,8 +76,7 @@ static struct error *add_record(struct reader *reader, struct heap *heap,
   for (size_t i = 0; i < ARRAY_SIZE(values); i += 2) {
     if (values[i] == 0 && values[i + 1] != 0)
       return reader_expected(reader, "no bytes where there are no objects");
-    if (heap->variant->rate_divisor)
-      TRY(reader_unsample(reader, reader->profile->period, &values[i]));
+    if (heap->is_sampled) TRY(reader_unsample(reader, reader->profile->period, &values[i]));
   }
   TRY(reader_add_sample(reader, ALL_FRAMES, heap->with_allocations ? values : values + 2));
   const struct label size = heap_size_label(heap->size_key, counts);

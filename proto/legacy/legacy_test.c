@@ -60,8 +60,9 @@ static void describe(struct bytes data, struct buffer *text) {
 static void check(const char *name, struct bytes data, const char *want) {
   CLEANUP(buffer_deinit) struct buffer got = {0};
   describe(data, &got);
-  const size_t length = string_ends_with(want, "...") ? strlen(want) - 3 : strlen(want) + 1;
-  if (strncmp(buffer_string(&got), want, length) != 0)
+  const bool is_beginning = string_ends_with(want, "...");
+  const size_t length = is_beginning ? strlen(want) - strlen("...") : got.size;
+  if (strncmp(buffer_string(&got), want, length) != 0 || (!is_beginning && want[length] != 0))
     fail_msg("%s:\n got %s\nwant %s", name, buffer_string(&got), want);
 }
 

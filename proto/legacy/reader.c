@@ -65,7 +65,10 @@ bool reader_accept_last_stack(struct reader *reader) {
 struct error *reader_read_stack(struct reader *reader, struct bytes text, bool *ret_whole) {
   *ret_whole = false;
   reader->stack.count = 0;
-  for (uint64_t address = 0; scan_address(&text, &address);) TRY(VEC_PUSH(&reader->stack, address));
+  for (uint64_t address = 0; scan_address(&text, &address);) {
+    hash_index_prefetch(&reader->locations, address - 1);
+    TRY(VEC_PUSH(&reader->stack, address));
+  }
   if (text.size > 0)
     return reader_bad_record(reader, "an address of up to 64 bits, as in 0x4011a6");
   *ret_whole = !reader->lines.unterminated || reader_accept_last_stack(reader);

@@ -19,14 +19,23 @@ static bool recognize(struct bytes line, struct lines lines) {
   return text_is(line, "--- symbol");
 }
 
+static struct bytes find_chain(const struct symbols *symbols, uint64_t address) {
+  const uint32_t found = hash_index_find(&symbols->by_address, address);
+  return found < symbols->chains.count ? symbols->chains.items[found] : (struct bytes){0};
+}
+
+static struct error *add_chain(struct symbols *symbols, uint64_t address, struct bytes chain) {
+  if (chain.size == 0 || find_chain(symbols, address).size > 0) return NULL;
+  TRY(VEC_PUSH(&symbols->chains, chain));
+  return hash_index_add(&symbols->by_address, address, (uint32_t)symbols->chains.count - 1);
+}
+
 static struct error *read_symbols(struct reader *reader, struct symbols *symbols) {
   for (struct bytes line, key, value; lines_next(&reader->lines, &line);) {
     uint64_t address = 0;
     if (text_is(line, "---")) return NULL;
     if (scan_address(&line, &address) && scan_at_break(line)) {
-      if (hash_index_find(&symbols->by_address, address) != NOT_FOUND) continue;
-      TRY(hash_index_add(&symbols->by_address, address, (uint32_t)symbols->chains.count));
-      TRY(VEC_PUSH(&symbols->chains, text_trim(line)));
+      TRY(add_chain(symbols, address, text_trim(line)));
     } else if (text_split(line, "=", &key, &value)) {
       if (text_is(key, "binary") && !text_is(value, "(unknown)"))
         reader->program = profile_intern_bytes(reader->profile, value);
@@ -88,15 +97,15 @@ static bool is_name(struct bytes name) {
 
 static struct error *name_location(struct reader *reader, const struct symbols *symbols,
                                    struct location *location, uint64_t key) {
-  const uint32_t found = hash_index_find(&symbols->by_address, key);
-  if (found == NOT_FOUND || location->line_count > 0) return NULL;
+  const struct bytes names = find_chain(symbols, key);
+  if (names.size == 0 || location->line_count > 0) return NULL;
   uint32_t count = 0;
-  for (struct bytes chain = symbols->chains.items[found]; chain.size > 0;)
+  for (struct bytes chain = names; chain.size > 0;)
     count += is_name(without_address(take_name(&chain)));
   location->lines = ARENA_NEW(&reader->profile->arena, struct line, count);
   if (!location->lines) return error_no_memory();
   location->line_count = count;
-  for (struct bytes chain = symbols->chains.items[found]; count > 0;) {
+  for (struct bytes chain = names; count > 0;) {
     const struct bytes name = without_address(take_name(&chain));
     if (is_name(name)) TRY(reader_set_line(reader, name, 0, &location->lines[--count]));
   }

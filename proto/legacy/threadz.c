@@ -15,11 +15,10 @@ static struct error *collect_addresses(struct reader *reader, struct bytes line)
   for (struct bytes word; scan_word(&line, &word);) {
     uint64_t address = 0;
     (void)scan_literal(&word, "PC:");
-    if (scan_address(&word, &address)) {
-      TRY(VEC_PUSH(&reader->stack, address));
-    } else if (bytes_start_with(word, "0x")) {
+    if (!bytes_start_with(word, "0x") && !bytes_start_with(word, "0X")) continue;
+    if (!scan_address(&word, &address))
       return reader_bad_record(reader, "an address of up to 64 bits, as in 0x4011a6");
-    }
+    TRY(VEC_PUSH(&reader->stack, address));
   }
   return NULL;
 }

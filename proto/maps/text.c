@@ -46,6 +46,7 @@ static struct bytes without_log_prefix(struct bytes line) {
 }
 
 static const struct variable *find_variable(const struct text_reader *reader, struct bytes name) {
+  if (reader->variables.count == 0) return NULL;
   HASH_EACH(position, &reader->variable_index, hash_bytes(name)) {
     const struct variable *variable = &reader->variables.items[position];
     if (bytes_equal(variable->name, name)) return variable;
