@@ -23,7 +23,18 @@ class SetupTest(TestCase):
         super().setUp()
         self.write("WORKSPACE", "")
         self.mock("bazel", 'printf "[%s]" "$@"')
-        for name in ["bash", "cksum", "cp", "dirname", "env", "flock", "mkdir", "rm", "touch"]:
+        for name in [
+            "bash",
+            "cksum",
+            "cp",
+            "dirname",
+            "env",
+            "find",
+            "flock",
+            "mkdir",
+            "rm",
+            "touch",
+        ]:
             (self.scratch / "bin" / name).symlink_to(shutil.which(name))
 
     def mock(self, name, script=""):
