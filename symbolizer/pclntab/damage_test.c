@@ -123,7 +123,7 @@ static void a_table_that_no_moduledata_names_is_ignored(void **state) {
   name[0] = 'r';
 
   go_fixture_reopen(&fixture);
-  assert_string_equal(go_fixture_lookup(&fixture, entry).frames[0].name, "main.report");
+  assert_int_equal(go_fixture_function(&fixture, "main.report"), entry);
 }
 
 int main(void) {

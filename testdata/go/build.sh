@@ -51,12 +51,12 @@ record pie cpu.pb.gz heap.pb.gz
 pack heap.txt pie.heap.txt
 
 # Without Go's DWARF, which is large, but with that of the C code.
-cat >link <<'END'
+cat >keep-debug <<'END'
 #!/usr/bin/env bash
 exec gcc -fuse-ld=lld "${@/#-Wl,-S/-g}"
 END
-chmod +x link
-CGO_ENABLED=1 go_build profiled cgo "-w -linkmode=external -extld=$scratch/link" -buildmode=pie
+chmod +x keep-debug
+CGO_ENABLED=1 go_build profiled cgo "-w -linkmode=external -extld=$scratch/keep-debug" -buildmode=pie
 record cgo cpu.pb.gz
 PYTHONPATH=$family_dir/../.. python3 -B "$family_dir/native_frames.py" cpu.pb.gz cgo \
   >"$family_dir/cgo.c-frames"
@@ -86,7 +86,8 @@ write_frames 1.17-lld.so ./host
 use_go 1.16.10
 GOOS=plan9 GOARCH=386 build_stacks 1.16-plan9 '' -gcflags=all=-l
 go tool objdump -s '^main\.' twin | awk '$4 == "CALL" { print $2 }' >calls
-go tool addr2line twin <calls | paste - - | paste calls - |
+go tool addr2line twin <calls | paste - - >positions
+paste calls positions |
   while IFS=$'\t' read -r address name position; do
     printf 'at\t%d\t%s\t%s\t%s\n\n' "$address" "$name" "${position%:*}" "${position##*:}"
   done >"$family_dir/1.16-plan9.frames"
