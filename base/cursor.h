@@ -42,7 +42,10 @@ static inline void cursor_skip(struct cursor *c, uint64_t size) { (void)cursor_b
 
 // Reads an unsigned integer of `width` bytes, from 1 to 8.
 static inline uint64_t cursor_uint(struct cursor *c, size_t width) {
-  if (width == 0 || width > sizeof(uint64_t)) c->failed = true;
+  if (width == 0 || width > sizeof(uint64_t)) {
+    c->failed = true;
+    return 0;
+  }
   const struct bytes raw = cursor_bytes(c, width);
   if (!raw.data) return 0;
   uint64_t value = 0;
