@@ -78,7 +78,7 @@ static void exercise(struct bytes contents, size_t position) {
   struct source *source = NULL;
   CLEANUP(error_freep) struct error *err = objfile_open_bytes("", contents, 0, &file);
   if (!err) err = pclntab_open(file, &source);
-  if (!source) return;
+  if (err || !source) return;
 
   struct symbol function;
   if (pclntab_function(source, position % pclntab_function_count(source), &function) &&

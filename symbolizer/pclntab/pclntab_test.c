@@ -51,7 +51,7 @@ static void check_chain(const char *name, const struct answer *got,
                         const struct expected_frame *want, size_t count, bool stand_ins) {
   if (got->frame_count != count)
     fail_msg("%s, %s: got %u frames, not %zu", name, want->name, got->frame_count, count);
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < got->frame_count; i++) {
     const struct frame *frame = &got->frames[i];
     const uint64_t stand_in = i > 0 && stand_ins ? want[i].address : 0;
     if (!is_printed_as(frame->name, want[i].name) || strcmp(frame->file, want[i].file) != 0 ||
@@ -166,8 +166,7 @@ static void an_entry_in_an_old_raw_stack_is_named(void **state) {
   go_fixture_open(&fixture, "go/1.12");
   const uint64_t entry = go_fixture_function(&fixture, "runtime.mstart");
   const struct answer answer = go_fixture_lookup(&fixture, entry - 1);
-  assert_int_equal(answer.frame_count, 1);
-  assert_string_equal(answer.frames[0].name, "runtime.mstart");
+  assert_string_equal(answer.frame_count == 1 ? answer.frames[0].name : "", "runtime.mstart");
 }
 
 static void what_is_not_go_code_is_a_miss(void **state) {
