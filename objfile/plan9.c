@@ -92,7 +92,7 @@ static struct error *plan9_symbols(struct objfile *file, struct symbol_list *ret
     TRY(VEC_PUSH(
         &ret->symbols,
         (struct raw_symbol){symbol.value, symbol.name, 0, is_data ? ROLE_BOUND : ROLE_FUNCTION,
-                            symbol.type < 'a' ? SCOPE_GLOBAL : SCOPE_LOCAL}));
+                            .scope = symbol.type < 'a' ? SCOPE_GLOBAL : SCOPE_LOCAL}));
   }
   return NULL;
 }

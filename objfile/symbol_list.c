@@ -20,7 +20,7 @@ struct error *symbol_list_add_stub(struct symbol_list *list, struct objfile *fil
   if (!name) return error_no_memory();
   return VEC_PUSH(&list->symbols,
                   (struct raw_symbol){stub.start, name, (uint32_t)(stub.end - stub.start),
-                                      ROLE_FUNCTION, SCOPE_LOCAL});
+                                      ROLE_FUNCTION, .scope = SCOPE_LOCAL});
 }
 
 // Gives each address before `limit` to the innermost symbol that holds it.
@@ -69,6 +69,7 @@ static struct error *infer_size(struct objfile *file, const struct symbol_list *
 static struct error *visit(struct sweep *sweep, const struct symbol_list *list,
                            const struct raw_symbol *group, size_t count, uint64_t next) {
   TRY(advance(sweep, group->address));
+  while (count > 1 && group[count - 1].spare && !group->spare) count--;
   if (count == 1 && group->size > 0 && group->role != ROLE_BOUND)
     return enter(sweep, group, group->size, false);
 

@@ -96,6 +96,8 @@ static struct error *add_table(struct objfile *file, GElf_Word table_type, struc
   const bool is_full_table = table_type == SHT_SYMTAB;
   const bool has_versions = is_full_table && defines_versions(file);
   const uint64_t thumb_bit = file->info.machine == MACHINE_ARM;
+  // Beside a .symtab, .dynsym nearly always repeats it, and comparing the names would be slow.
+  const bool spare = ret->complete && !elf_of(file)->mini_debug_info;
   ret->complete |= is_full_table && table.count > 0;
   TRY(VEC_RESERVE(&ret->symbols, table.count));
   for (size_t i = 1; i < table.count; i++) {
@@ -106,7 +108,7 @@ static struct error *add_table(struct objfile *file, GElf_Word table_type, struc
     if (type == STT_SECTION || (type == STT_NOTYPE && is_assembler_label(name))) continue;
     struct raw_symbol symbol = {entry.st_value & ~thumb_bit, name,
                                 (uint32_t)MIN_OF(entry.st_size, UINT32_MAX), role_of(type),
-                                scope_of(&table, i, &entry)};
+                                scope_of(&table, i, &entry), spare};
     if (has_versions) TRY(drop_version(file, &symbol));
     if (type == STT_GNU_IFUNC) TRY(VEC_PUSH(&resolvers->symbols, symbol));
     TRY(VEC_PUSH(&ret->symbols, symbol));

@@ -72,7 +72,7 @@ struct error *macho_symbols(struct objfile *file, struct symbol_list *ret) {
       scope = entry.description & DESCRIPTION_WEAK ? SCOPE_WEAK : SCOPE_GLOBAL;
     ret->complete |= scope == SCOPE_LOCAL;
     TRY(VEC_PUSH(&ret->symbols, (struct raw_symbol){entry.value, without_underscore(entry.name), 0,
-                                                    ROLE_FUNCTION, scope}));
+                                                    ROLE_FUNCTION, .scope = scope}));
   }
   return add_stubs(file, ret);
 }

@@ -62,7 +62,7 @@ static struct error *add_coff_symbols(struct objfile *file, struct symbol_list *
     TRY(VEC_PUSH(&ret->symbols,
                  (struct raw_symbol){symbol.address, name, 0,
                                      symbol.is_function ? ROLE_FUNCTION : ROLE_LABEL,
-                                     symbol.is_external ? SCOPE_GLOBAL : SCOPE_LOCAL}));
+                                     .scope = symbol.is_external ? SCOPE_GLOBAL : SCOPE_LOCAL}));
   }
   return NULL;
 }
@@ -97,7 +97,7 @@ static bool next_export(const struct objfile *file, struct exports *exports,
     const bool forwarded = state->exports.start <= address && address < state->exports.end;
     if (!name || slot.failed || forwarded) continue;
     const uint64_t thumb_bit = file->info.machine == MACHINE_ARM;
-    *ret = (struct raw_symbol){address & ~thumb_bit, name, 0, ROLE_FUNCTION, SCOPE_GLOBAL};
+    *ret = (struct raw_symbol){address & ~thumb_bit, name, 0, ROLE_FUNCTION, .scope = SCOPE_GLOBAL};
     return true;
   }
   return false;

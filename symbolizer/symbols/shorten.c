@@ -57,8 +57,8 @@ static const char *skip_parentheses(const char *at) {
 static size_t expression_sign(const char *at) {
   if (at[0] == '>' && at[-1] == '-') return 1;
   if (at[1] == '=' || (at[1] == '<' && at[0] == '<')) return 2;
-  if (at[0] == '>') return at[1] == '>' && (at[2] == '(' || is_word(at[2])) ? 2 : 0;
-  return at[-1] == ')' ? 1 : 0;
+  if (at[0] == '<') return at[-1] == ')' ? 1 : 0;
+  return at[1] == '>' && (is_word(at[2]) || (at[2] == '(' && at[-1] == ')')) ? 2 : 0;
 }
 
 // What follows the angle bracket that matches the one at `start`, or NULL.
@@ -137,6 +137,15 @@ size_t shorten_foreign_cxx(char *name, bool keep_templates) {
   return shorten(name, keep_templates, true);
 }
 
+// As skip_arguments. The only other use that Rust has for an angle bracket is "->".
+static const char *skip_rust_arguments(const char *at) {
+  for (size_t depth = 0; (at = strpbrk(at, "<>")); at++) {
+    if (*at == '<') depth++;
+    if (*at == '>' && at[-1] != '-' && --depth == 0) return at + 1;
+  }
+  return NULL;
+}
+
 // Generic arguments follow a name or "::". Any other angle bracket opens "<Type as Trait>".
 size_t shorten_rust(char *name) {
   struct editor editor = {name, name, name};
@@ -145,7 +154,7 @@ size_t shorten_rust(char *name) {
     if (!*editor.in) break;
     const bool opens_arguments =
         editor.out > name && (is_word(editor.out[-1]) || editor.out[-1] == ':');
-    const char *after = opens_arguments ? skip_arguments(editor.in) : NULL;
+    const char *after = opens_arguments ? skip_rust_arguments(editor.in) : NULL;
     if (opens_arguments && !after) break;
     keep(&editor, 1);
     if (after) editor.in = after - 1;
