@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/pages.h"
+
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 static uint64_t key_of(const uint8_t *item) {
@@ -35,6 +37,7 @@ struct error *sort_by_key(void *items, size_t count, size_t item_size) {
   if (descents == 0) return NULL;
   uint8_t *scratch = reallocarray(NULL, count, item_size);
   if (!scratch) return error_no_memory();
+  prefer_huge_pages(scratch, count * item_size);
   uint8_t *to = scratch;
   for (uint32_t shift = 0; shift < 64; shift += DIGIT_BITS) {
     if ((varying >> shift) % DIGITS == 0) continue;
@@ -42,6 +45,8 @@ struct error *sort_by_key(void *items, size_t count, size_t item_size) {
       distribute(from, to, count, 8, shift);
     } else if (item_size == 16) {
       distribute(from, to, count, 16, shift);
+    } else if (item_size == 24) {
+      distribute(from, to, count, 24, shift);
     } else {
       distribute(from, to, count, item_size, shift);
     }

@@ -2,18 +2,16 @@
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <zstd.h>
 
 #include "base/limits.h"
+#include "base/pages.h"
 #include "base/sort.h"
 #include "objfile/format.h"
 
 // The most that one byte can grow to. Deflate spends two bits on 258 bytes, and zstd four bytes on
 // a block of 128 KiB.
 enum { ZLIB_BEST_RATIO = 1032, ZSTD_BEST_RATIO = 32768 };
-
-enum { HUGE_PAGE = 2 << 20 };
 
 struct error *objfile_add_section(struct objfile *file, struct section section, struct bytes stored,
                                   enum compression compression) {
@@ -96,15 +94,6 @@ static struct error *check_claim(const struct section_store *store, uint64_t siz
   return NULL;
 }
 
-// On small pages, faulting a large section in takes a good part of the time to inflate it.
-static uint8_t *allocate(size_t size) {
-  if (size < HUGE_PAGE) return malloc(size + 1);
-  void *memory = NULL;
-  if (posix_memalign(&memory, HUGE_PAGE, size) != 0) return NULL;
-  (void)madvise(memory, size, MADV_HUGEPAGE);
-  return memory;
-}
-
 static struct error *decompress(const struct section_store *store, uint8_t *out, size_t size) {
   const struct bytes in = store->stored;
   bool whole = false;
@@ -123,8 +112,9 @@ static struct error *decompress(const struct section_store *store, uint8_t *out,
 static struct error *inflate_once(struct section_store *store, uint64_t size) {
   if (store->inflated) return NULL;
   TRY(check_claim(store, size));
-  uint8_t *out = allocate(size);
+  uint8_t *out = malloc(size + 1);
   if (!out) return error_no_memory();
+  prefer_huge_pages(out, size);
   struct error *err = decompress(store, out, size);
   if (err) {
     free(out);

@@ -1,6 +1,7 @@
 #include "objfile/symbol_list.h"
 
 #include "base/limits.h"
+#include "base/pages.h"
 #include "base/sort.h"
 #include "objfile/aliases.h"
 
@@ -12,6 +13,12 @@ struct sweep {
 };
 
 static void sweep_deinit(struct sweep *sweep) { vec_deinit(&sweep->open); }
+
+struct error *symbol_list_reserve(struct symbol_list *list, size_t count) {
+  TRY(VEC_RESERVE(&list->symbols, count));
+  prefer_huge_pages(list->symbols.items, list->symbols.capacity * sizeof(struct raw_symbol));
+  return NULL;
+}
 
 struct error *symbol_list_add_stub(struct symbol_list *list, struct objfile *file,
                                    struct code_range stub, const char *target) {
@@ -88,6 +95,7 @@ struct error *symbol_list_resolve(struct symbol_list *list, struct objfile *file
   const size_t count = list->symbols.count;
   TRY(sort_by_key(list->symbols.items, count, sizeof *symbols));
   TRY(VEC_RESERVE(&file->symbols, count));
+  prefer_huge_pages(file->symbols.items, count * sizeof(struct symbol));
   CLEANUP(sweep_deinit) struct sweep sweep = {.file = file};
   for (size_t first = 0, end = 0; first < count; first = end) {
     while (end < count && symbols[end].address == symbols[first].address) end++;

@@ -34,6 +34,9 @@ struct symbol_list {
 
 static inline void symbol_list_deinit(struct symbol_list *list) { vec_deinit(&list->symbols); }
 
+// Makes room for a table of `count` entries.
+MUST_CHECK struct error *symbol_list_reserve(struct symbol_list *list, size_t count);
+
 // Adds the stub through which `target` is called, as "target@plt".
 MUST_CHECK struct error *symbol_list_add_stub(struct symbol_list *list, struct objfile *file,
                                               struct code_range stub, const char *target);

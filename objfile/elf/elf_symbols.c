@@ -99,7 +99,7 @@ static struct error *add_table(struct objfile *file, GElf_Word table_type, struc
   // Beside a .symtab, .dynsym nearly always repeats it, and comparing the names would be slow.
   const bool spare = ret->complete && !elf_of(file)->mini_debug_info;
   ret->complete |= is_full_table && table.count > 0;
-  TRY(VEC_RESERVE(&ret->symbols, table.count));
+  TRY(symbol_list_reserve(ret, table.count));
   for (size_t i = 1; i < table.count; i++) {
     GElf_Sym entry;
     const char *name = elf_symbol_at(&table, i, &entry);

@@ -63,6 +63,7 @@ static struct error *add_stubs(struct objfile *file, struct symbol_list *ret) {
 struct error *macho_symbols(struct objfile *file, struct symbol_list *ret) {
   ret->linker_folds = true;
   ret->complete = file->info.kind == OBJFILE_DEBUG;
+  TRY(symbol_list_reserve(ret, macho_of(file)->symbols.size / (8 + file->info.pointer_size)));
   struct entry entry;
   for (uint64_t i = 0; entry_at(file, i, &entry); i++) {
     if (!is_defined(&entry) || !lies_in_code(file, &entry)) continue;
