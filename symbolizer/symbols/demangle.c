@@ -1,47 +1,8 @@
 #include "symbolizer/symbols/demangle.h"
 
-#include <libiberty/demangle.h>
-#include <setjmp.h>
-
 #include "base/limits.h"
+#include "symbolizer/symbols/iberty.h"
 #include "symbolizer/symbols/shorten.h"
-
-typedef int demangler(const char *name, int options, demangle_callbackref print, void *context);
-
-struct output {
-  struct buffer *text;
-  size_t limit;
-  jmp_buf too_long;
-};
-
-// Names refer back to their own parts, so a short one can stand for gigabytes. libiberty has no
-// way to stop, but neither has it anything to free, except while it prints a Rust name that is
-// not ASCII.
-static void print(const char *piece, size_t size, void *context) {
-  struct output *output = context;
-  buffer_append(output->text, piece, size);
-  if (output->text->size <= output->limit && !output->text->failed) return;
-  for (size_t i = 0; i < size && output->text->size <= 2 * output->limit; i++)
-    if (piece[i] & 0x80) return;
-  longjmp(output->too_long, 1);
-}
-
-static bool finishes(demangler *function, const char *name, int options, struct output *output) {
-  if (setjmp(output->too_long) != 0) return false;
-  return function(name, options, print, output) != 0;
-}
-
-// Appends what `function` makes of `name`, and gives it as a string. NULL if that fails.
-static char *run(demangler *function, const char *name, int options, struct buffer *ret) {
-  const size_t start = ret->size;
-  struct output output;
-  output.text = ret;
-  output.limit = start + LIMIT_DEMANGLED_BYTES;
-  if (finishes(function, name, options, &output) && buffer_string(ret) && !ret->failed)
-    return (char *)ret->data + start;
-  ret->size = start;
-  return NULL;
-}
 
 // Ends `ret` after the first `length` bytes of `text`, which lies in it.
 static void cut(struct buffer *ret, const char *text, size_t length) {
@@ -58,28 +19,14 @@ static bool is_rust(const char *name) {
 }
 
 static bool demangle_rust(const char *name, enum demangle_style style, struct buffer *ret) {
-  char *text = is_rust(name) ? run(rust_demangle_callback, name, DMGL_NO_OPTS, ret) : NULL;
+  char *text = is_rust(name) ? iberty_rust(name, ret) : NULL;
   if (text && name[1] == 'R' && style == DEMANGLE_SHORT) cut(ret, text, shorten_rust(text));
   return text != NULL;
 }
 
-// libiberty's own limit refuses names of over 1,024 bytes, which are common. Without it, the stack
-// must hold a table with an entry for each pair of a template and a reference to a parameter.
-static bool fits_the_stack(const char *name, size_t length) {
-  enum { ALWAYS_FITS = 400, MOST_PAIRS = 32 << 10 };
-  size_t templates = 0, references = 0;
-  for (size_t i = 0; length > ALWAYS_FITS && i < length; i++) {
-    templates += name[i] == 'I';
-    references += (name[i] == 'R' || name[i] == 'O') && (name[i + 1] == 'T' || name[i + 1] == 'S');
-  }
-  return templates * references <= MOST_PAIRS;
-}
-
 static bool demangle_cxx(const char *name, enum demangle_style style, struct buffer *ret) {
   const bool whole = style == DEMANGLE_FULL || style == DEMANGLE_ADDR2LINE;
-  const int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT | (whole ? DMGL_PARAMS : 0);
-  if (!fits_the_stack(name, strlen(name))) return false;
-  char *text = run(cplus_demangle_v3_callback, name, options, ret);
+  char *text = iberty_cxx(name, whole, ret);
   if (!text) return false;
   const char *clone = style == DEMANGLE_FULL ? strstr(text, " [clone .") : NULL;
   if (clone) cut(ret, text, (size_t)(clone - text));
