@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "profix_library")
+load("//tools/build:defs.bzl", "profix_fuzzer", "profix_library", "profix_test")
 
 PUBLIC_HEADERS = [
     "bias.h",
@@ -8,8 +8,15 @@ PUBLIC_HEADERS = [
 profix_library(
     name = "objfile",
     srcs = glob(
-        ["**/*.c", "**/*.h"],
-        exclude = PUBLIC_HEADERS + ["*_test.c", "*_fuzz.c", "testing.*"],
+        [
+            "**/*.c",
+            "**/*.h",
+        ],
+        exclude = PUBLIC_HEADERS + [
+            "*_test.c",
+            "*_fuzz.c",
+            "testing.*",
+        ],
     ),
     hdrs = PUBLIC_HEADERS,
     visibility = [
@@ -24,3 +31,50 @@ profix_library(
         "@system//:zstd",
     ],
 )
+
+profix_library(
+    name = "testing",
+    testonly = True,
+    srcs = ["testing.c"],
+    hdrs = ["testing.h"],
+    visibility = ["//symbolizer/symbols:__pkg__"],
+    deps = [
+        ":objfile",
+        "@system//:cmocka",
+    ],
+)
+
+[profix_test(
+    name = source[:-len(".c")],
+    srcs = [source],
+    data = ["//testdata"],
+    deps = [":testing"],
+) for source in glob(["*_test.c"])]
+
+FUZZ_SEEDS = {
+    "elf": ["objfile/" + name for name in [
+        "*bfd*",
+        "*lld*",
+        "names",
+        "ppc*",
+        "shapes*",
+        "thumb",
+    ]],
+    "macho": [
+        "objfile/macho*",
+        "objfile/*.a",
+    ],
+    "pe": [
+        "objfile/pe-*",
+        "objfile/coff.o",
+    ],
+    "plan9": ["go/*plan9"],
+}
+
+[profix_fuzzer(
+    name = format + "_fuzz",
+    srcs = ["objfile_fuzz.c"],
+    copts = ["-DFUZZED_FORMAT=%s_format" % format],
+    seeds = ["testdata/" + pattern for pattern in patterns],
+    deps = [":objfile"],
+) for format, patterns in FUZZ_SEEDS.items()]

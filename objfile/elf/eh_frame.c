@@ -35,7 +35,8 @@ static uint64_t read_number(const struct table *table, struct cursor *c, uint8_t
   if (size == ENCODING_ULEB) return is_signed ? (uint64_t)cursor_sleb(c) : cursor_uleb(c);
   const size_t width = size == ENCODING_POINTER ? table->file->info.pointer_size : 1U << (size - 1);
   const uint64_t value = cursor_uint(c, width);
-  const uint64_t sign = is_signed && width < 8 ? UINT64_C(1) << (8 * width - 1) : 0;
+  const uint64_t sign =
+      is_signed && (width == 2 || width == 4) ? UINT64_C(1) << (8 * width - 1) : 0;
   return (value ^ sign) - sign;
 }
 

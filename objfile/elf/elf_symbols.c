@@ -106,9 +106,12 @@ static struct error *add_table(struct objfile *file, GElf_Word table_type, struc
     if (!name || !lies_in_code(file, &table, i, &entry)) continue;
     const uint32_t type = GELF_ST_TYPE(entry.st_info);
     if (type == STT_SECTION || (type == STT_NOTYPE && is_assembler_label(name))) continue;
-    struct raw_symbol symbol = {entry.st_value & ~thumb_bit, name,
-                                (uint32_t)MIN_OF(entry.st_size, UINT32_MAX), role_of(type),
-                                scope_of(&table, i, &entry), spare};
+    struct raw_symbol symbol = {entry.st_value & ~thumb_bit,
+                                name,
+                                (uint32_t)MIN_OF(entry.st_size, UINT32_MAX),
+                                role_of(type),
+                                scope_of(&table, i, &entry),
+                                spare};
     if (has_versions) TRY(drop_version(file, &symbol));
     if (type == STT_GNU_IFUNC) TRY(VEC_PUSH(&resolvers->symbols, symbol));
     TRY(VEC_PUSH(&ret->symbols, symbol));

@@ -139,10 +139,11 @@ static struct error *read_x86_64_entry(const struct objfile *file, struct cursor
   const uint64_t end = pe_of(file)->image_base + cursor_u32(c);
   struct cursor codes = cursor_at(pe_bytes_at(file, cursor_u32(c)), 0, false);
   if (c->failed || end <= start) return NULL;
-  struct code_range *last = ret->ranges.count ? &ret->ranges.items[ret->ranges.count - 1] : NULL;
-  if (!last || last->end != start || !(cursor_u8(&codes) & FLAG_CHAINED))
+  const size_t count = ret->ranges.count;
+  if (count == 0 || ret->ranges.items[count - 1].end != start ||
+      !(cursor_u8(&codes) & FLAG_CHAINED))
     return VEC_PUSH(&ret->ranges, (struct code_range){start, end});
-  last->end = end;
+  ret->ranges.items[count - 1].end = end;
   return NULL;
 }
 

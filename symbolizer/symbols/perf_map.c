@@ -42,6 +42,7 @@ static struct error *parse(struct lines *lines, struct list_source *ret) {
   CLEANUP(perf_map_deinit) struct perf_map map = {0};
   TRY(read_entries(lines, &map));
   const uint64_t *edges = map.edges.items;
+  if (!edges) return NULL;
   TRY(VEC_RESIZE(&map.skip, map.edges.count));
   for (size_t i = 0; i < map.skip.count; i++) map.skip.items[i] = i;
   for (size_t i = map.entries.count; i > 0; i--) {
