@@ -211,7 +211,7 @@ struct quest {
 static struct error *run(struct debug_files *files, struct quest quest) {
   struct history *history = &files->history;
   struct debug_search self = {
-      .search = {files->grounds, &history->arena, quest.role, quest.judge},
+      .search = {files->grounds, &history->arena, quest.role, .judge = quest.judge},
       .files = files,
       .info = objfile_info(debug_files_fullest(files)->file),
   };

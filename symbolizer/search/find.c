@@ -190,7 +190,7 @@ static struct error *conclude(struct binary_search *self, struct candidates *ret
 struct error *shelf_find(struct shelf *shelf, struct arena *arena, const char *path,
                          const char *build_id, struct candidates *ret) {
   struct binary_search self = {
-      .search = {&shelf->grounds, arena, "binary", judge_binary},
+      .search = {&shelf->grounds, arena, "binary", .judge = judge_binary},
       .shelf = shelf,
       .id = id_normalize(arena, build_id),
   };
