@@ -26,13 +26,13 @@ class WorkspaceTest(OutsideTest):
         self.remove_bazel_outputs_afterwards(BAZEL, self.workspace)
 
     def bazel(self, *arguments, **options):
-        return run(BAZEL, *arguments, cwd=self.workspace, **options)
+        cache = f"--disk_cache={self.scratch}/cache"
+        return run(BAZEL, *arguments, cache, cwd=self.workspace, **options)
 
-    def build(self, target, **options):
+    def build(self, target):
         """Returns how the rule's action was run, such as "disk cache hit"."""
         log = self.scratch / "actions.json"
-        flags = [f"--disk_cache={self.scratch}/cache", f"--execution_log_json_file={log}"]
-        self.bazel("build", target, *flags, **options)
+        self.bazel("build", target, f"--execution_log_json_file={log}")
         return re.findall(r'"ProfixSymbolize".*?"runner": "(.*?)"', log.read_text(), re.DOTALL)
 
     def test_the_library_symbolizes_and_looks_up(self):
