@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "profix_library")
+load("//tools/build:defs.bzl", "profix_fuzzer", "profix_library", "profix_test")
 
 profix_library(
     name = "evidence",
@@ -23,4 +23,18 @@ profix_library(
         "//symbolizer/search",
         "//symbolizer/symbols",
     ],
+)
+
+[profix_test(
+    name = source[:-len(".c")],
+    srcs = [source],
+    deps = [":evidence"],
+) for source in glob(["*_test.c"])]
+
+profix_fuzzer(
+    name = "evidence_fuzz",
+    srcs = ["evidence_fuzz.c"],
+    data = ["//testdata"],
+    seeds = glob(["seeds/*"]),
+    deps = [":evidence"],
 )

@@ -42,8 +42,8 @@ static bool ends_stem(const char *name, const char *at) {
 
 uint64_t names_key(const char *name, struct buffer *scratch) {
   scratch->size = 0;
-  demangle(name, DEMANGLE_SHORT, scratch);
-  const char *text = buffer_string(scratch);
+  if (name[0] == '_') demangle(name, DEMANGLE_SHORT, scratch);
+  const char *text = scratch->size > 0 ? buffer_string(scratch) : name;
   text += strspn(text, "_");
   uint64_t key = 0;
   size_t depth = 0;

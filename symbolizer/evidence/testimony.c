@@ -7,7 +7,9 @@ enum {
   NEAR_DISTANCE = 4096,
   // These keep the cost of a hearing in proportion, however large or wrong the binary is.
   REACH_BUDGET = 1 << 15,  // Instructions.
+  MAX_STAND_INS = 512,
   MAX_FAILED_STAND_IN_SEARCHES = 24,
+  MAX_HASTY_STAND_IN_SEARCHES = 2,
   MAX_SWEEP = 1 << 14,  // Bytes from the start of a function to a leaf.
   WITNESSES_SWEPT = 2048,
 };
@@ -18,7 +20,8 @@ static enum testimony follow_call(struct examination *examination, uint64_t addr
   if (!image_holds(image, callee))
     return reach_is_stub(image, target) ? SAYS_LEADS_THERE : SAYS_DIRECT_CALL;
   struct routine lower;
-  if (!image_routine_at(image, callee, &lower)) return SAYS_DIRECT_CALL;
+  if (!image_routine_at(image, callee, &lower))
+    return callee - target < NEAR_DISTANCE ? SAYS_LEADS_THERE : SAYS_DIRECT_CALL;
   // Anywhere in it will do: Go calls into the middle of duffzero and duffcopy.
   if (routine_holds(&lower, target))
     return target - address + NEAR_DISTANCE < UINT64_C(2) * NEAR_DISTANCE ? SAYS_NEAR_MATCH
@@ -72,10 +75,13 @@ static struct error *examine_missing_call(struct examination *examination, uint3
   *ret = SAYS_NOTHING;
   if (exemption_applies(hearing, location)) return NULL;
   if (role->caller && has_known_suspect(examination, role)) return NULL;
-  const size_t allowed = hearing->hasty ? 2 : MAX_FAILED_STAND_IN_SEARCHES;
+  if (examination->stand_ins == MAX_STAND_INS) return NULL;  // This is likely another.
+  const size_t allowed =
+      hearing->hasty ? MAX_HASTY_STAND_IN_SEARCHES : MAX_FAILED_STAND_IN_SEARCHES;
   if (examination->failed_stand_in_searches < allowed) {
     bool stand_in = false;
     TRY(exemption_for_stand_in(hearing->image, hearing_link_address(hearing, location), &stand_in));
+    examination->stand_ins += stand_in;
     if (stand_in) return NULL;
     examination->failed_stand_in_searches++;
   }
@@ -99,6 +105,14 @@ static struct instruction find_call(const struct hearing *hearing, uint32_t loca
   return unadjusted ? image_call_before(image, address) : call;
 }
 
+static bool is_root(const struct hearing *hearing, uint32_t location) {
+  const struct role *role = &hearing->evidence->roles[location];
+  struct routine routine;
+  return !role->inner && !role->leaf &&
+         image_routine_at(hearing->image, hearing_link_address(hearing, location), &routine) &&
+         strcmp(routine.name, "_start") == 0;
+}
+
 static struct error *examine_caller(struct examination *examination, uint32_t location,
                                     enum testimony *ret) {
   const struct hearing *hearing = examination->hearing;
@@ -107,6 +121,7 @@ static struct error *examine_caller(struct examination *examination, uint32_t lo
   const uint64_t target = hearing_link_address(hearing, location) + (uint64_t)call.distance;
   *ret = call.flow == FLOW_CALL ? examine_direct_call(examination, location, target)
                                 : SAYS_INDIRECT_CALL;
+  if (*ret != SAYS_FAR_MATCH && is_root(hearing, location)) *ret = SAYS_ROOT;
   return NULL;
 }
 
@@ -148,6 +163,9 @@ struct error *testimony_hear(struct examination *examination, uint32_t location,
     // Less one, in case it is the return address of a call that ends its function.
     if (image_is_padding(image, address) && image_is_padding(image, address - 1))
       *ret = SAYS_NO_CODE;
+  } else if ((address + 1) % image->instructions->alignment > 1) {
+    // Neither an instruction's first byte nor its last: the profile is of another architecture.
+    if (hearing->evidence->has_callers) *ret = SAYS_MID_INSTRUCTION;
   } else if (stacks_expect_call(hearing->evidence, location)) {
     return examine_caller(examination, location, ret);
   } else if (role->leaf) {

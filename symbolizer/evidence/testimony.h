@@ -11,6 +11,7 @@ enum testimony {
   SAYS_FAR_MATCH,    // It follows a direct call to the function of the frame below.
   SAYS_NEAR_MATCH,   // The same, but neighbours call each other by chance more often.
   SAYS_LEADS_THERE,  // The target leads to that frame through a stub or other functions.
+  SAYS_ROOT,         // It follows the call in a program's entry point, and ends its stacks.
   SAYS_DIRECT_CALL,  // Where it leads is not known.
   SAYS_INDIRECT_CALL,
   SAYS_UNRELATED,  // The target cannot lead to that frame.
@@ -28,7 +29,7 @@ enum testimony {
 // The state of one pass over the witnesses, which must be heard in order. Zero but for `hearing`.
 struct examination {
   const struct hearing *hearing;
-  size_t reach_spent, failed_stand_in_searches;
+  size_t reach_spent, stand_ins, failed_stand_in_searches;
   struct routine swept;  // The function being decoded, and how far that has come.
   uint64_t swept_to;
   uint32_t suspects[8];  // Frames in other images that may be signal trampolines.

@@ -26,6 +26,7 @@ static const struct weight {
     [SAYS_FAR_MATCH] = {8, -CONTRADICTION, true},
     [SAYS_NEAR_MATCH] = {4, -CONTRADICTION, true},
     [SAYS_LEADS_THERE] = {2, -CONTRADICTION / 2, true},
+    [SAYS_ROOT] = {12, -CONTRADICTION, false},
     [SAYS_DIRECT_CALL] = {0, -CONTRADICTION / 3, true},
     [SAYS_INDIRECT_CALL] = {6, -CONTRADICTION / 2, false},
     [SAYS_UNRELATED] = {-3, CONTRADICTION / 2, false},
@@ -102,10 +103,12 @@ static bool addresses_refute(const struct tally *tally) {
   return tally->worst.doubt >= MAX_OF(needed, INT64_C(2) * CONTRADICTION);
 }
 
-// Other tools write wrong names for native code, so there the calls have the last word.
+// Other tools write wrong names, so calls that all fit have the last word. The exception is a few
+// misplaced names in Go code among right ones: those are the runtime's, and the code has moved.
 static bool names_refute(const struct name_tally *names, const struct tally *tally) {
-  if (names->misplaced_go >= 2) return true;
-  if (tally->bits >= CONFIRMING_BITS && tally->contradictions == 0) return false;
+  const bool calls_fit = tally->bits >= CONFIRMING_BITS && tally->contradictions == 0;
+  if (names->misplaced_go >= 2 && (!calls_fit || names->agreeing > names->misplaced)) return true;
+  if (calls_fit) return false;
   if (names->agreeing == 0) return 2 * names->misplaced + names->foreign >= 4;
   return names->misplaced >= 2 && 4 * names->misplaced >= names->agreeing;
 }
@@ -141,8 +144,9 @@ static struct error *describe(const struct hearing *hearing, const struct tally 
                               const struct name_tally *names, struct finding *ret) {
   CLEANUP(buffer_deinit) struct buffer text = {0};
   describe_addresses(tally, addresses_refute(tally), &text);
-  const size_t named = names->agreeing + names->misplaced + names->foreign;
-  if (named > 0) buffer_printf(&text, "; %zu of %zu names agree", names->agreeing, named);
+  const size_t disputed = names->misplaced + names->foreign;
+  if (names->agreeing + disputed > 0) buffer_printf(&text, "; %zu names agree", names->agreeing);
+  if (disputed > 0) buffer_printf(&text, ", at least %zu do not", disputed);
   if (text.size == 0) buffer_printf(&text, "; %s", why_silent(hearing));
   TRY(buffer_check(&text));
   (void)snprintf(ret->summary, sizeof ret->summary, "%s", buffer_string(&text) + strlen("; "));
