@@ -1,12 +1,19 @@
-load("//tools/build:defs.bzl", "profix_library")
+load("//tools/build:defs.bzl", "profix_fuzzer", "profix_library", "profix_test")
 
 profix_library(
     name = "dwarf",
     srcs = glob(
         ["*.c"],
-        exclude = ["*_test.c", "*_fuzz.c"],
+        exclude = [
+            "*_fuzz.c",
+            "*_test.c",
+            "testing.c",
+        ],
     ),
-    hdrs = glob(["*.h"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["testing.h"],
+    ),
     visibility = ["//symbolizer:__subpackages__"],
     deps = [
         "//base",
@@ -14,4 +21,38 @@ profix_library(
         "//symbolizer:source",
         "@system//:dwarf",
     ],
+)
+
+profix_library(
+    name = "testing",
+    testonly = True,
+    srcs = ["testing.c"],
+    hdrs = ["testing.h"],
+    data = ["//testdata"],
+    visibility = ["//symbolizer/cache:__pkg__"],
+    deps = [":dwarf"],
+)
+
+[profix_test(
+    name = source[:-len(".c")],
+    srcs = [source],
+    deps = [":testing"],
+) for source in glob(["*_test.c"])]
+
+profix_fuzzer(
+    name = "dwarf_fuzz",
+    srcs = ["dwarf_fuzz.c"],
+    seeds = ["testdata/dwarf/built/" + pattern for pattern in [
+        "*-?",
+        "*-lto",
+        "*-c++",
+        "*-64-bit",
+        "*-powerpc",
+        "*/program",
+        "*/common",
+        "*/*.dw[op]",
+        "*/main.o",
+        "*/dsym",
+    ]],
+    deps = [":testing"],
 )

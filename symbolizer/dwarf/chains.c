@@ -10,7 +10,7 @@ struct call {
   uint32_t line, column;
   uint32_t caller;  // A position before its own.
   uint32_t frame_count;
-  uint32_t end;  // Of its scope.
+  uint32_t end;       // Of its scope.
   bool hides_a_call;  // A call in it could not be read, so its lines may be that call's.
 };
 

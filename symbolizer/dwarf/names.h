@@ -6,7 +6,7 @@
 #include "symbolizer/dwarf/entry.h"
 
 struct function_name {
-  const char *name;  // The linkage name if there is one. NULL if unknown.
+  const char *name;         // The linkage name if there is one. NULL if unknown.
   const char *source_name;  // NULL if unknown, or if `name` is mangled.
   uint32_t start_line;
 };

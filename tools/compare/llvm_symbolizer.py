@@ -47,7 +47,9 @@ def ask_llvm(program: str, binary: Path, addresses: Sequence[int]) -> list[Chain
     options = ("--output-style=JSON", "--no-demangle", "--no-debuginfod")
     chains = [
         [frame(s["FunctionName"], s["FileName"], s["Line"]) for s in json.loads(line)["Symbol"]]
-        for line in output_of(program, f"--obj={binary}", *options, addresses=addresses).splitlines()
+        for line in output_of(
+            program, f"--obj={binary}", *options, addresses=addresses
+        ).splitlines()
     ]
     return [chain if chain[-1].name else [] for chain in chains]
 
@@ -121,7 +123,11 @@ def main() -> int:
         example = f"  {address:#x}\n    profix: {show(ours)}\n    LLVM:   {show(theirs)}"
         kinds[kind_of_difference(address, ours, theirs, symbols)].append(example)
     for kind, examples in sorted(kinds.items(), key=lambda item: -len(item[1])):
-        print(f"{len(examples)} {kind}", *examples[: 0 if kind == SAME else options.examples], sep="\n")
+        print(
+            f"{len(examples)} {kind}",
+            *examples[: 0 if kind == SAME else options.examples],
+            sep="\n",
+        )
     return int(UNEXPLAINED in kinds)
 
 

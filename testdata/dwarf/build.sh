@@ -1,0 +1,122 @@
+#!/usr/bin/env bash
+# Builds each program NAME, and records in NAME.frames what its DWARF says. See README.md.
+# shellcheck source=testdata/lib.sh
+source "$(dirname "$0")/../lib.sh"
+
+apt_install binutils clang-19 dwz g++ gcc lld-19 llvm-19 python3 rustc
+enter_scratch
+cp -r "$family_dir/source" .
+rm -rf "$family_dir/built"
+
+compile=(-O2 -g "-ffile-prefix-map=$scratch=/build" -fno-stack-protector)
+link=(-nostdlib "-Wl,-e,main,--build-id,-z,noexecstack")
+sources=(source/main.c source/digest.c)
+gcc=(gcc "${compile[@]}" "${link[@]}")
+clang=(clang-19 "${compile[@]}" "${link[@]}" -fuse-ld=lld)
+
+keep() {
+  for file; do
+    mkdir -p "$family_dir/built/$(dirname "$file")"
+    pack "$file" "built/$file"
+  done
+}
+
+# record NAME [TWIN]: a twin has the same code, and DWARF that llvm-symbolizer reads rightly.
+record() {
+  # With a symbol table it would give symbols, not the names in the DWARF.
+  llvm-objcopy-19 --strip-all --wildcard '--keep-section=.debug*' "${2:-$1}" bare
+  cmp <(llvm-objdump-19 -s -j .text "$1" | tail -n +4) <(llvm-objdump-19 -s -j .text bare | tail -n +4)
+  python3 "$family_dir/record.py" bare >"$1.frames"
+  keep "$1" "$1.frames"
+}
+
+# program NAME COMMAND...
+program() {
+  "${@:2}" -o "$1"
+  record "$1"
+}
+
+program gcc-2 "${gcc[@]}" -gdwarf-2 "${sources[@]}"
+program gcc-3 "${gcc[@]}" -gdwarf-3 "${sources[@]}"
+program gcc-4 "${gcc[@]}" -gdwarf-4 -no-pie "${sources[@]}"
+program gcc-5 "${gcc[@]}" "${sources[@]}" source/spin.s
+program gcc-64-bit "${gcc[@]}" -gdwarf64 "${sources[@]}"
+program gcc-zlib "${gcc[@]}" -gz "${sources[@]}"
+program gcc-lto "${gcc[@]}" -flto "${sources[@]}"
+program gcc-c++ "${gcc[@]}" -fno-exceptions source/shapes.cc
+program clang-4 "${clang[@]}" -gdwarf-4 -ffunction-sections "${sources[@]}"
+program clang-5 "${clang[@]}" -ffunction-sections "${sources[@]}"
+program clang-lto "${clang[@]}" -flto "${sources[@]}"
+program clang-c++ "${clang[@]}" -fno-exceptions -fdebug-types-section source/shapes.cc
+program clang-powerpc "${clang[@]}" --target=powerpc-linux-gnu -static "${sources[@]}"
+rustc -O -g -C panic=abort --emit=obj "--remap-path-prefix=$scratch=/build" source/tally.rs
+program rust "${gcc[@]}" -Wl,--gc-sections,--unresolved-symbols=ignore-all tally.o
+"${gcc[@]}" source/labels.c -o labels
+keep labels
+
+# discarded NAME COMMAND...: llvm-symbolizer takes the discarded function for live code.
+discarded() {
+  local command=("${@:2}" -ffunction-sections "-Wl,--gc-sections" "${sources[@]}")
+  "${command[@]}" -DWITH_UNUSED -o "$1"
+  "${command[@]}" -o twin
+  record "$1" twin
+}
+discarded discarded-bfd-4 "${gcc[@]}" -gdwarf-4
+discarded discarded-bfd-5 "${gcc[@]}" -Wl,-z,noseparate-code
+discarded discarded-gold "${gcc[@]}" -fuse-ld=gold
+discarded discarded-lld "${clang[@]}"
+
+# shrunk FOLDER DWZ_OPTION...: llvm-symbolizer loses the names that dwz moves.
+shrunk() {
+  mkdir "$1"
+  cp gcc-c++ "$1/program"
+  cp gcc-c++ "$1/sibling"
+  (cd "$1" && dwz "${@:2}" -m common program sibling)
+  record "$1/program" gcc-c++
+  keep "$1/common"
+}
+shrunk dwz
+shrunk dwz-5 --dwarf-5
+
+# split FOLDER COMMAND...
+split() {
+  mkdir "$1"
+  for unit in main digest; do
+    "${@:2}" -w -ffunction-sections -gsplit-dwarf -c "source/$unit.c" -o "$1/$unit.o"
+  done
+  "${@:2}" "$1/main.o" "$1/digest.o" -o "$1/program"
+  "${@:2}" -ffunction-sections "${sources[@]}" -o twin
+  record "$1/program" twin
+  if [[ $1 == dwo-* ]]; then
+    keep "$1"/*.dwo
+  else
+    llvm-dwp-19 "$1"/*.dwo -o "$1/program.dwp"
+    keep "$1/program.dwp"
+  fi
+}
+split dwo-gcc-4 "${gcc[@]}" -gdwarf-4
+split dwo-gcc-5 "${gcc[@]}"
+split dwo-clang-5 "${clang[@]}"
+split dwp-4 "${clang[@]}" -gdwarf-4
+split dwp-5 "${clang[@]}"
+
+# debug_map ARCH: one object lies by itself and one in an archive.
+debug_map() {
+  # With -Os there is no padding, which llvm-symbolizer would name from the symbol table.
+  local folder=map-$1 cc=(clang-19 "${compile[@]}" -Os "--target=$1-apple-macos11" -c)
+  mkdir -p "$folder/stale"
+  "${cc[@]}" source/main.c -o "$folder/main.o"
+  "${cc[@]}" source/digest.c -o "$folder/digest.o"
+  "${cc[@]}" source/digest.c -DSEED=18 -o "$folder/stale/digest.o"
+  for place in "$folder" "$folder/stale"; do
+    llvm-ar-19 --format=darwin rcs "$place/libdigest.a" "$place/digest.o"
+  done
+  touch -d @1700000000 "$folder/main.o"
+  ZERO_AR_DATE=0 ld64.lld-19 -arch "$1" -platform_version macos 11.0 11.0 -oso_prefix "$scratch" \
+    "$folder/main.o" "$folder/libdigest.a" -o "$folder/program"
+  dsymutil-19 --flat --oso-prepend-path="$scratch" "$folder/program" -o "$folder/dsym"
+  python3 "$family_dir/record.py" "$folder/dsym" >"$folder/program.frames"
+  keep "$folder"/{program,program.frames,dsym,main.o,libdigest.a,stale/libdigest.a}
+}
+debug_map arm64
+debug_map x86_64
