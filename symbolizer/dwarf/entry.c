@@ -1,6 +1,7 @@
 #include "symbolizer/dwarf/entry.h"
 
 #include "base/hash.h"
+#include "symbolizer/dwarf/forms.h"
 
 void sessions_deinit(struct sessions *sessions) {
   session_close(sessions->current);
@@ -140,13 +141,29 @@ const char *entry_string(struct entry *entry, Dwarf_Half name) {
   return text && *text ? text : NULL;
 }
 
+static bool is_standard_alt_reference(Dwarf_Half form) {
+  return form == DW_FORM_ref_sup4 || form == DW_FORM_ref_sup8;
+}
+
+static bool read_reference(struct entry *entry, struct attribute attribute, Dwarf_Off *ret) {
+  if (!is_standard_alt_reference(attribute.form))
+    return succeeded(entry, dwarf_global_formref(attribute.handle, ret, &entry->error));
+  // libdwarf finds these values, but does not read them.
+  if (!succeeded(entry, dwarf_attr_offset(entry->die, attribute.handle, ret, &entry->error)))
+    return false;
+  struct cursor c = cursor_at(entry->unit->bytes, *ret, entry->unit->file->big_endian);
+  *ret = cursor_uint(&c, form_size(attribute.form, entry->unit->encoding));
+  return !c.failed;
+}
+
 struct entry_place entry_reference(struct entry *entry, Dwarf_Half name) {
   CLEANUP(attribute_close) struct attribute attribute = attribute_open(entry, name);
   Dwarf_Off offset = 0;
   if (!attribute.form || attribute.form == DW_FORM_ref_sig8 ||
-      !succeeded(entry, dwarf_global_formref(attribute.handle, &offset, &entry->error)))
+      !read_reference(entry, attribute, &offset))
     return (struct entry_place){0};
-  const bool in_alt = attribute.form == DW_FORM_GNU_ref_alt;
+  const bool in_alt =
+      attribute.form == DW_FORM_GNU_ref_alt || is_standard_alt_reference(attribute.form);
   // libdwarf sees the unit at offset 0, so what it gives for a local reference is local too.
   if (!in_alt && attribute.form != DW_FORM_ref_addr)
     return (struct entry_place){entry->unit, offset};

@@ -127,8 +127,10 @@ static void compare_row(struct comparison *c, Dwarf_Line line, uint64_t address)
   dwarf_lineoff_b(line, &column, &c->error);
   dwarf_line_srcfileno(line, &file, &c->error);
   const struct line_row *row = line_table_find(&c->index.lines, address);
+  if (row && row->file == 1 && file == LIBDWARF_5_FIRST_FILE) file = 1;
   if (!row || row->line != number || row->column != column || row->file != file)
-    fail_msg("%s: the line at %#" PRIx64 " differs", c->path, address);
+    fail_msg("%s: the line at %#" PRIx64 " is not %llu:%llu in file %llu", c->path, address, number,
+             column, file);
   compared.rows++;
 }
 

@@ -13,6 +13,8 @@ typedef Dwarf_Obj_Access_Section_a access_section;
 typedef Dwarf_Unsigned access_index;
 typedef Dwarf_Small access_byte_order;
 
+#define LIBDWARF_5_FIRST_FILE 1
+
 #define ACCESS_BIG_ENDIAN DW_END_big
 #define ACCESS_LITTLE_ENDIAN DW_END_little
 #define ACCESS_SECTION(text, bytes) ((access_section){.as_name = (text), .as_size = (bytes)})
@@ -32,6 +34,9 @@ typedef Dwarf_Obj_Access_Methods access_methods;
 typedef Dwarf_Obj_Access_Section access_section;
 typedef Dwarf_Half access_index;
 typedef Dwarf_Endianness access_byte_order;
+
+// The file that its line machine starts with in DWARF 5. The standard says 1.
+#define LIBDWARF_5_FIRST_FILE 0
 
 #define ACCESS_BIG_ENDIAN DW_OBJECT_MSB
 #define ACCESS_LITTLE_ENDIAN DW_OBJECT_LSB

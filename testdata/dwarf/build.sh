@@ -69,10 +69,10 @@ discarded discarded-lld "${clang[@]}"
 # shrunk FOLDER DWZ_OPTION...: llvm-symbolizer loses the names that dwz moves.
 shrunk() {
   mkdir "$1"
-  cp gcc-c++ "$1/program"
-  cp gcc-c++ "$1/sibling"
+  cp clang-4 "$1/program"
+  cp clang-4 "$1/sibling"
   (cd "$1" && dwz "${@:2}" -m common program sibling)
-  record "$1/program" gcc-c++
+  record "$1/program" clang-4
   keep "$1/common"
 }
 shrunk dwz

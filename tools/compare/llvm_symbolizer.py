@@ -18,9 +18,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 SAME = "the same"
-ALIAS = "the function goes by another of its names"
 UNEXPLAINED = "UNEXPLAINED"
-CLONE_SUFFIX = re.compile(r"(\.(cold|constprop|isra|localalias|lto_priv|part)(\.\d+)?)+$")
+CLONE_SUFFIX = re.compile(r"(\.(abi0|cold|constprop|isra|llvm|localalias|lto_priv|part)(\.\d+)?)+$")
+# GCC calls the common body of a constructor or destructor C4 or D4, and its symbols C1, C2 or D2.
+VARIANT = re.compile(r"(?<=[CD])[124](?=[EIB])")
 
 
 class Frame(NamedTuple):
@@ -35,7 +36,7 @@ Chain = list[Frame]  # Innermost first.
 def output_of(*command: object, addresses: Sequence[int] = ()) -> str:
     lines = "".join(f"{address:#x}\n" for address in addresses)
     words = [str(word) for word in command]
-    return subprocess.run(words, input=lines, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return subprocess.run(words, input=lines, capture_output=True, text=True, check=True).stdout
 
 
 def frame(name: str, file: str, line: int) -> Frame:
@@ -68,24 +69,38 @@ class Symbols:
 
     def __init__(self, binary: Path) -> None:
         self.extents: dict[str, list[range]] = defaultdict(list)
+        self.names: dict[int, list[str]] = defaultdict(list)
         pattern = r"(?m)^([0-9a-f]+) (?:([0-9a-f]+) )?[tTwWi] ([^@\n]+)"
         for start, size, name in re.findall(pattern, output_of("nm", "-S", binary)):
             self.extents[name].append(range(int(start, 16), int(start, 16) + int(size or "0", 16)))
+            self.names[int(start, 16)].append(name)
 
-    def covers(self, name: str, address: int) -> bool:
-        return any(address in extent for extent in self.extents[name.partition("@")[0]])
+    def aliases(self, name: str, address: int) -> list[str]:
+        """All the names of the symbol `name`, provided that it covers `address`."""
+        extents = self.extents[name.partition("@")[0]]
+        return [alias for e in extents if address in e for alias in self.names[e.start]]
 
 
 def kind_of_difference(address: int, ours: Chain, theirs: Chain, symbols: Symbols) -> str:
     if ours == theirs:
         return SAME
-    if not ours and theirs and not symbols.covers(theirs[-1].name, address):
+    if not ours and theirs and not symbols.aliases(theirs[-1].name, address):
         return "LLVM names an address that lies outside the symbol"
     if not ours or not theirs or ours[:-1] != theirs[:-1] or ours[-1][1:] != theirs[-1][1:]:
         return UNEXPLAINED
-    if CLONE_SUFFIX.sub("", theirs[-1].name) == CLONE_SUFFIX.sub("", ours[-1].name):
+    our_name, their_name = (CLONE_SUFFIX.sub("", chain[-1].name) for chain in (ours, theirs))
+    if our_name == their_name:
         return "LLVM gives the symbol of a clone, such as NAME.cold"
-    return ALIAS if symbols.covers(ours[-1].name, address) else UNEXPLAINED
+    if VARIANT.sub("", our_name) == VARIANT.sub("", their_name):
+        return "LLVM names another variant of the constructor or destructor"
+    aliases = symbols.aliases(theirs[-1].name, address)
+    if our_name in aliases:
+        return "LLVM gives another symbol at the same address"
+    if any(CLONE_SUFFIX.sub("", alias).endswith(f"_{our_name}") for alias in aliases):
+        return "LLVM gives a private label, such as __GI_NAME"
+    if sum(alias.startswith("_Z") for alias in aliases) > 1:
+        return "LLVM gives another of several functions that were folded into one"
+    return UNEXPLAINED
 
 
 def random_addresses(binary: Path, count: int, seed: int) -> list[int]:

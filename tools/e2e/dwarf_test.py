@@ -87,13 +87,7 @@ class DwarfTest(DwarfCase):
     def test_inlined_names_come_from_the_dwz_file(self):
         for folder in ("dwz", "dwz-5"):
             with self.subTest(folder):
-                # The others are local, and take their names from the symbol table.
-                answers = {
-                    a: c for a, c in recorded(f"{folder}/program").items() if "grown" in c[-1][0]
-                }
-                self.assertIn("rotate", printed(answers))
-                program = self.copy_fixture(f"dwarf/built/{folder}") / "program"
-                self.assertEqual(self.lookup(program, answers).text, printed(answers))
+                self.assert_lookup_agrees(folder)
 
     def test_discarded_code_does_not_claim_live_code(self):
         for linker in ("bfd-4", "bfd-5", "gold", "lld"):
