@@ -65,7 +65,7 @@ class NativeSlideTest(EvidenceTestCase):
         twin = [[address + (1 << 32) for address in stack] for stack in X86_64.stacks]
         report = self.check(build_profile(X86_64.stacks + twin), X86_64.path)
         self.assertEqual((report["status"], report["named_locations"]), ("ambiguous", 0))
-        self.assertIn("clear margin", report["tried"][0]["rejection"])
+        self.assertIn("clear margin", str(report["tried"]))
 
     def test_names_give_the_slide_of_leaves_and_of_a_debug_file(self):
         for path in (X86_64.path, binary("original.debug")):

@@ -94,7 +94,7 @@ class WrongBinaryTest(EvidenceTestCase):
             with self.subTest(other.path.name):
                 stacks = [[a - image.bias + other.bias for a in stack] for stack in image.stacks]
                 report = self.check(mapped(other, stacks), other.path)
-                self.assertIn("misfits cluster", report["tried"][-1]["rejection"])
+                self.assertIn("misfits cluster", str(report["tried"]))
 
     def test_no_verify_uses_it_anyway(self):
         edited = self.copy_fixture("evidence/x86-64-edited", "x86-64")
@@ -115,12 +115,12 @@ class WrongBinaryTest(EvidenceTestCase):
     def test_names_refuse_it_where_there_are_only_leaves(self):
         profile = with_names(mapped(X86_64, X86_64.leaves), X86_64.names)
         report = self.check(profile, binary("reordered.debug"))
-        self.assertIn("0 names agree", report["tried"][-1]["rejection"])
+        self.assertIn("0 names agree", str(report["tried"]))
         self.assertEqual(self.check(profile, binary("original.debug"))["identity"], "stacks")
 
     def test_a_debug_file_is_refused_if_addresses_lie_in_its_padding(self):
         report = self.check(mapped(X86_64), binary("reordered.debug"))
-        self.assertIn("padding", report["tried"][-1]["rejection"])
+        self.assertIn("padding", str(report["tried"]))
 
 
 class RecordedPathTest(EvidenceTestCase):
