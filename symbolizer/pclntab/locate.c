@@ -70,7 +70,8 @@ static struct error *find_by_module(const struct go_image *image, struct go_tabl
 
 // Before Go 1.5 there is no moduledata. Those tables need none: they hold whole addresses.
 static struct error *find_by_magic(const struct go_image *image, struct go_table *ret) {
-  const char *magic = image->big_endian ? "\xff\xff\xff\xfb" : "\xfb\xff\xff\xff";
+  const char *magic = image->big_endian ? "\xff\xff\xff\xfb\0\0" : "\xfb\xff\xff\xff\0\0";
+  const size_t magic_size = 6;
   const struct objfile_info *info = objfile_info(image->file);
   struct allowance allowance = {2 * (uint64_t)info->contents.size};  // Pages can be shared.
   size_t tables_left = LIMIT_GO_TABLE_TRIALS;
@@ -78,9 +79,11 @@ static struct error *find_by_magic(const struct go_image *image, struct go_table
     const uint64_t address = info->segments[i].address;
     const struct bytes data = objfile_bytes_at(image->file, address);
     if (!take(&allowance, data.size)) continue;
-    for (size_t offset = 0; offset < data.size; offset += sizeof(uint32_t)) {
-      if (!bytes_start_with(bytes_from(data, offset), magic)) continue;
-      if (!go_table_parse(image, address + offset, ret) || ret->format != GO_1_2) continue;
+    for (size_t offset = 0; offset < data.size; offset++) {
+      const uint8_t *found = memmem(data.data + offset, data.size - offset, magic, magic_size);
+      if (!found) break;
+      offset = (size_t)(found - data.data);
+      if (!go_table_parse(image, address + offset, ret)) continue;
       TRY(go_table_read_entries(ret, NULL, 0));
       if (ret->entries || --tables_left == 0) return NULL;
     }
