@@ -28,6 +28,7 @@ static struct error *look_up(struct profix *session, const uint64_t *addresses, 
   TRY(session_book(session, binary, &book));
   for (size_t i = 0; i < count; i++) TRY(answer_book_want(book, addresses[i]));
   TRY(answer_book_resolve(book, session->options.jobs));
+  if (!visit) return NULL;
 
   // Answers lie in the order of their addresses, so each one misses the processor's cache. A pass
   // of their own lets those misses overlap.

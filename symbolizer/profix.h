@@ -100,6 +100,7 @@ typedef void profix_visitor(void *context, size_t index, const struct profix_fra
                             size_t frame_count);
 
 // Looks up link-time addresses in the session's first binary, and visits each in the given order.
+// `visit` may be NULL. Several threads may at once look up addresses that were looked up before.
 struct profix_error *profix_lookup(struct profix *session, const uint64_t *addresses, size_t count,
                                    profix_visitor *visit, void *context);
 

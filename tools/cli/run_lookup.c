@@ -1,15 +1,13 @@
 #include <errno.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "tools/cli/print_answers.h"
 
 enum {
   READ_SIZE = 64 << 10,
-  FLUSH_SIZE = 64 << 10,
   LARGEST_BATCH_BYTES = 16 << 20,
   // A program that writes a long list pauses when the pipe is full; one that waits for each answer
   // never fills it. So only a large batch is worth waiting a moment for more.
@@ -20,63 +18,20 @@ enum {
 struct lookup_run {
   const struct request *request;
   struct profix *session;
-  int address_digits;
   VEC(uint64_t) addresses;
-  struct buffer input, output;
-  struct error *write_error;
+  struct buffer input;
 };
 
 static void lookup_run_deinit(struct lookup_run *run) {
   profix_close(run->session);
   vec_deinit(&run->addresses);
   buffer_deinit(&run->input);
-  buffer_deinit(&run->output);
-  error_free(run->write_error);
-}
-
-static void flush(struct lookup_run *run) {
-  if (!run->write_error) run->write_error = buffer_check(&run->output);
-  if (!run->write_error) run->write_error = console_output(buffer_bytes(&run->output));
-  run->output.size = 0;
-}
-
-static void print_frame(struct lookup_run *run, const struct profix_frame *frame) {
-  const bool *given = run->request->given;
-  if (given[OPTION_FUNCTIONS]) {
-    buffer_append_printable(&run->output, frame->name);
-    buffer_append(&run->output, "\n", 1);
-  }
-  const char *file = frame->file ? frame->file : "??";
-  buffer_append_printable(&run->output, given[OPTION_BASENAMES] ? path_base_name(file) : file);
-  if (frame->line) {
-    buffer_printf(&run->output, ":%" PRIu32 "\n", frame->line);
-  } else {
-    buffer_append_string(&run->output, ":?\n");
-  }
-}
-
-static void print_answer(void *context, size_t index, const struct profix_frame *frames,
-                         size_t count) {
-  struct lookup_run *run = context;
-  const bool *given = run->request->given;
-  if (given[OPTION_ADDRESSES])
-    buffer_printf(&run->output, "0x%0*" PRIx64 "\n", run->address_digits,
-                  run->addresses.items[index]);
-  if (count == 0)
-    buffer_append_string(&run->output, given[OPTION_FUNCTIONS] ? "??\n??:0\n" : "??:0\n");
-  for (size_t i = 0; i < count && (i == 0 || given[OPTION_INLINES]); i++)
-    print_frame(run, &frames[i]);
-  if (run->output.size >= FLUSH_SIZE) flush(run);
 }
 
 static bool answer_all(struct lookup_run *run) {
-  if (console_library_failed(profix_lookup(run->session, run->addresses.items, run->addresses.count,
-                                           print_answer, run)))
-    return false;
+  const size_t count = run->addresses.count;
   run->addresses.count = 0;
-  flush(run);
-  if (run->write_error) console_say("%s", error_message(run->write_error));
-  return !run->write_error;
+  return print_answers(run->session, run->request, run->addresses.items, count);
 }
 
 // As in addr2line, every line gets an answer: what is no address is looked up as 0. Callers use
@@ -143,7 +98,6 @@ enum exit_status run_lookup(const struct request *request) {
   }
   const struct profix_options options = request_options(request);
   if (console_library_failed(profix_open(&options, &run.session))) return EXIT_FAILED;
-  run.address_digits = 2 * (int)profix_address_size(run.session);
   if (!answer_all(&run)) return EXIT_FAILED;
   return request->operands.count > 0 ? EXIT_WRITTEN : answer_standard_input(&run);
 }
