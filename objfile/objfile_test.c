@@ -66,6 +66,22 @@ static void reads_ids(void **state) {
   }
 }
 
+// Go's tools print the ID as the file has it, after a mark that differs between formats.
+static void reads_go_ids(void **state) {
+  (void)state;
+  static const char *const names[] = {"../go/pie", "../go/1.18-s390x", "../go/1.20-windows.exe",
+                                      "../go/1.16-plan9"};
+  for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+    CLEANUP(objfile_closep) struct objfile *file = open_fixture(names[i], 0);
+    const struct objfile_info *info = objfile_info(file);
+    assert_int_equal(strlen(info->go_build_id), 4 * 20 + 3);
+    assert_true(objfile_has_id(file, info->go_build_id));
+    const char *found = memmem(info->contents.data, info->contents.size, info->go_build_id, 83);
+    assert_non_null(found);
+    assert_memory_equal(found - 4, info->format == OBJFILE_ELF ? "Go\0" : "D: \"", 4);
+  }
+}
+
 static void matches_an_id_in_any_spelling(void **state) {
   (void)state;
   CLEANUP(objfile_closep) struct objfile *file = open_fixture("macho-arm64", 0);
@@ -254,6 +270,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(describes_each_format),
       cmocka_unit_test(reads_ids),
+      cmocka_unit_test(reads_go_ids),
       cmocka_unit_test(matches_an_id_in_any_spelling),
       cmocka_unit_test(reads_where_the_debug_information_is),
       cmocka_unit_test(opens_each_slice_of_a_fat_file),

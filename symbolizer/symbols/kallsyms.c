@@ -9,7 +9,7 @@ enum { LONGEST_FUNCTION = 1 << 20, PAGE = 4 << 10 };
 struct entry {
   uint64_t address;
   const char *name;
-  const char *module;  // "" in the kernel itself.
+  struct bytes module;  // Empty in the kernel itself.
   char type;
 };
 
@@ -17,22 +17,23 @@ struct entry_list {
   VEC(struct entry) entries;
 };
 
-static bool parse_line(char *line, struct entry *ret) {
-  if (!line_take_hex(&line, &ret->address) || !line[0] || line[1] != ' ') return false;
-  ret->type = line[0];
-  ret->name = line + 2;
-  char *end = line + 2 + strcspn(ret->name, " \t");
-  ret->module = end + strspn(end, " \t");
-  *end = '\0';
-  return ret->name[0] != '\0';
+static struct error *parse_line(struct bytes line, struct arena *arena, struct entry *ret) {
+  struct bytes type, name;
+  if (!scan_hex(&line, &ret->address) || !scan_at_break(line) || !scan_word(&line, &type) ||
+      type.size != 1 || !scan_word(&line, &name))
+    return error_new("is not \"ADDRESS TYPE NAME\", as in kallsyms");
+  ret->type = (char)type.data[0];
+  ret->module = text_trim(line);
+  ret->name = arena_copy(arena, name.data, name.size);
+  return ret->name ? NULL : error_no_memory();
 }
 
-static struct error *read_entries(struct lines *lines, struct entry_list *ret) {
+static struct error *read_entries(struct lines *lines, struct arena *arena,
+                                  struct entry_list *ret) {
   bool any_address = false;
-  for (char *line = list_next_line(lines); line; line = list_next_line(lines)) {
-    struct entry entry;
-    if (!parse_line(line, &entry))
-      return error_new("line %zu is not \"ADDRESS TYPE NAME\", as in kallsyms", lines->number);
+  for (struct bytes line; lines_next(lines, &line);) {
+    struct entry entry = {.name = ""};
+    TRY(error_wrap(parse_line(line, arena, &entry), "line %zu", lines->number));
     any_address |= entry.address != 0;
     if (entry.name[0] != '$') TRY(VEC_PUSH(&ret->entries, entry));  // ARM's mapping symbols.
   }
@@ -65,13 +66,13 @@ static uint64_t size_of(const struct entry *entry, const struct entry *next) {
   const uint64_t rest_of_page = PAGE - entry->address % PAGE;
   if (!next) return rest_of_page;
   const uint64_t gap = next->address - entry->address;
-  const bool adjoins = gap <= LONGEST_FUNCTION && strcmp(entry->module, next->module) == 0;
+  const bool adjoins = gap <= LONGEST_FUNCTION && bytes_equal(entry->module, next->module);
   return adjoins ? gap : MIN_OF(gap, rest_of_page);
 }
 
 static struct error *parse(struct lines *lines, struct list_source *ret) {
   CLEANUP(vec_deinit) struct entry_list list = {0};
-  TRY(read_entries(lines, &list));
+  TRY(read_entries(lines, &ret->arena, &list));
   const struct entry *best = NULL;
   VEC_EACH(entry, &list.entries) {
     if (is_function(entry) && (!best || is_better(entry, best))) best = entry;

@@ -1,7 +1,5 @@
 #include "symbolizer/symbols/list_source.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/sort.h"
@@ -74,40 +72,14 @@ struct error *list_source_parse(struct bytes text, enum source_kind kind,
                                 struct error *(*parse)(struct lines *lines,
                                                        struct list_source *ret),
                                 struct source **ret) {
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
-  if (bytes_start_with(text, byte_order_mark)) text = bytes_from(text, strlen(byte_order_mark));
   struct list_source *list = list_create(kind, NULL);
   if (!list) return error_no_memory();
-  char *copy = arena_copy(&list->arena, text.data, text.size);
-  struct error *err =
-      copy ? parse(&(struct lines){copy, copy + text.size, 0}, list) : error_no_memory();
+  struct lines lines = lines_of(text);
+  struct error *err = parse(&lines, list);
   if (err) {
     list_close(&list->source);
   } else {
     *ret = &list->source;
   }
   return err;
-}
-
-char *list_next_line(struct lines *lines) {
-  while (lines->next < lines->end) {
-    char *start = lines->next, *end = memchr(start, '\n', (size_t)(lines->end - start));
-    if (!end) end = lines->end;
-    lines->next = end + 1;
-    lines->number++;
-    while (start < end && isspace((unsigned char)*start)) start++;
-    while (start < end && isspace((unsigned char)end[-1])) end--;
-    *end = '\0';
-    if (start < end) return start;
-  }
-  return NULL;
-}
-
-bool line_take_hex(char **line, uint64_t *ret) {
-  if (!isxdigit((unsigned char)**line)) return false;
-  errno = 0;
-  *ret = strtoull(*line, line, 16);
-  const size_t spaces = strspn(*line, " \t");
-  *line += spaces;
-  return errno == 0 && spaces > 0;
 }

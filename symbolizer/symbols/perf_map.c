@@ -15,16 +15,22 @@ static void perf_map_deinit(struct perf_map *map) {
   vec_deinit(&map->skip);
 }
 
-static struct error *read_entries(struct lines *lines, struct perf_map *map) {
-  for (char *line = list_next_line(lines); line; line = list_next_line(lines)) {
+static bool parse_line(struct bytes *line, struct symbol *ret) {
+  return scan_hex(line, &ret->address) && scan_at_break(*line) && scan_hex(line, &ret->size) &&
+         scan_at_break(*line) && line->size > 0 && ret->size <= UINT64_MAX - ret->address;
+}
+
+static struct error *read_entries(struct lines *lines, struct arena *arena, struct perf_map *map) {
+  for (struct bytes line; lines_next(lines, &line);) {
     struct symbol entry = {0};
-    if (!line_take_hex(&line, &entry.address) || !line_take_hex(&line, &entry.size) ||
-        entry.size > UINT64_MAX - entry.address) {
+    if (!parse_line(&line, &entry)) {
       // Later on, this is the rest of a name with a line break, or a line still being written.
       if (map->entries.count > 0) continue;
-      return error_new("line %zu is not \"START SIZE NAME\", as in a perf map", lines->number);
+      return error_new("line %zu: is not \"START SIZE NAME\", as in a perf map", lines->number);
     }
-    entry.name = line;
+    line = text_trim(line);
+    entry.name = arena_copy(arena, line.data, line.size);
+    if (!entry.name) return error_no_memory();
     TRY(VEC_PUSH(&map->entries, entry));
     TRY(VEC_PUSH(&map->edges, entry.address));
     TRY(VEC_PUSH(&map->edges, entry.address + entry.size));
@@ -40,7 +46,7 @@ static size_t next_unnamed(size_t *skip, size_t piece) {
 
 static struct error *parse(struct lines *lines, struct list_source *ret) {
   CLEANUP(perf_map_deinit) struct perf_map map = {0};
-  TRY(read_entries(lines, &map));
+  TRY(read_entries(lines, &ret->arena, &map));
   const uint64_t *edges = map.edges.items;
   if (!edges) return NULL;
   TRY(VEC_RESIZE(&map.skip, map.edges.count));

@@ -85,11 +85,11 @@ static void refuses_other_text(void **state) {
     list_opener *open;
     const char *text, *want;
   } cases[] = {
-      {perf_map_open, "\nheap profile: 1\n", "line 2 is not"},
-      {perf_map_open, "ffffffffffffffff 10 wraps\n", "line 1 is not"},
-      {perf_map_open, "10000000000000000 10 too_large\n", "line 1 is not"},
-      {kallsyms_open, "ffffffff81000000 T f\nffffffff81000010 T\n", "line 2 is not"},
-      {kallsyms_open, "7f00 20 perf_map\n", "line 1 is not"},
+      {perf_map_open, "\nheap profile: 1\n", "line 2: is not"},
+      {perf_map_open, "ffffffffffffffff 10 wraps\n", "line 1: is not"},
+      {perf_map_open, "10000000000000000 10 too_large\n", "line 1: is not"},
+      {kallsyms_open, "ffffffff81000000 T f\nffffffff81000010 T\n", "line 2: is not"},
+      {kallsyms_open, "7f00 20 perf_map\n", "line 1: is not"},
       {kallsyms_open, "00000000 T _text\n00000000 T f\n", "kptr_restrict"},
       {kallsyms_open, "", "lists no symbols"},
   };
