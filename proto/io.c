@@ -70,6 +70,8 @@ static struct error *not_a_profile(struct bytes data) {
 typedef struct error *parser(struct bytes data, struct profile *profile);
 
 static struct error *add_part(parser *parse, struct bytes data, struct profile_list *list) {
+  if (list->parts.count == LIMIT_CONCATENATED_PROFILES)
+    return error_new("is past the limit of %d profiles in a file", LIMIT_CONCATENATED_PROFILES);
   struct profile part;
   struct error *err = profile_init(&part);
   if (!err) err = parse(data, &part);
@@ -77,6 +79,24 @@ static struct error *add_part(parser *parse, struct bytes data, struct profile_l
   if (!err) err = VEC_PUSH(&list->parts, part);
   if (err) profile_deinit(&part);
   return err;
+}
+
+static struct error *blame_part(struct error *err, const struct profile_list *list) {
+  if (list->parts.count == 0) return err;
+  return error_wrap(err, "holds several profiles; number %zu", list->parts.count + 1);
+}
+
+static struct error *read_legacy(struct bytes data, bool cut, struct profile_list *ret) {
+  struct profile *last = NULL;
+  do {
+    TRY(blame_part(add_part(legacy_parse, data, ret), ret));
+    last = &ret->parts.items[ret->parts.count - 1];
+    data = bytes_from(data, data.size - last->origin.unread);
+  } while (data.size > 0);
+  if (cut && !last->origin.truncated)
+    profile_warn(last, "the gzip data is cut short; kept %zu whole records", last->samples.count);
+  last->origin.truncated |= cut;
+  return NULL;
 }
 
 // Stray strings alone would pass for a profile.
@@ -90,8 +110,6 @@ static struct error *decode_one_of_several(struct bytes data, struct profile *pr
 static struct error *read_protobuf(struct bytes data, struct profile_list *ret) {
   TRY(wire_check(data));
   while (data.size > 0) {
-    if (ret->parts.count == LIMIT_CONCATENATED_PROFILES)
-      return error_new("holds more than the limit of %d profiles", LIMIT_CONCATENATED_PROFILES);
     size_t end = 0;
     struct error *err = NULL;
     for (uint32_t tries = 0; end < data.size && (tries == 0 || err); tries++) {
@@ -101,9 +119,7 @@ static struct error *read_protobuf(struct bytes data, struct profile_list *ret) 
       err =
           add_part(alone ? profile_decode : decode_one_of_several, bytes_slice(data, 0, end), ret);
     }
-    if (err && ret->parts.count > 0)
-      return error_wrap(err, "holds several profiles, and number %zu", ret->parts.count + 1);
-    TRY(err);
+    TRY(blame_part(err, ret));
     data = bytes_from(data, end);
   }
   return NULL;
@@ -111,15 +127,7 @@ static struct error *read_protobuf(struct bytes data, struct profile_list *ret) 
 
 static struct error *read_inflated(struct bytes data, bool cut, struct profile_list *ret) {
   const bool is_protobuf = wire_recognize(data);
-  if (!is_protobuf && legacy_recognize(prefix_of(data))) {
-    TRY(add_part(legacy_parse, data, ret));
-    struct profile *profile = &ret->parts.items[0];
-    if (cut && !profile->origin.truncated)
-      profile_warn(profile, "the gzip data is cut short; kept %zu whole records",
-                   profile->samples.count);
-    profile->origin.truncated |= cut;
-    return NULL;
-  }
+  if (!is_protobuf && legacy_recognize(prefix_of(data))) return read_legacy(data, cut, ret);
   if (cut) return error_new("is truncated: the gzip data ends early");
   if (!is_protobuf) return not_a_profile(data);
 

@@ -70,6 +70,7 @@ struct profile_origin {
   const char *format;  // "profile.proto", "gperftools CPU" and so on.
   bool legacy;
   bool truncated;
+  size_t unread;  // Bytes of further profiles that follow a legacy one.
   // Nearly all samples have the same second frame. It is kept, unless a binary names it as a
   // signal trampoline.
   bool has_shared_second_frame;

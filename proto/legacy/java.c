@@ -71,7 +71,7 @@ static bool accept_last_frame(struct reader *reader, struct bytes text) {
 
 struct error *reader_read_java_frames(struct reader *reader) {
   struct profile *profile = reader->profile;
-  TRY(reader_refuse_second_profile(reader));
+  TRY(reader_stop_at_second_profile(reader));
   CLEANUP(hash_index_deinit) struct hash_index files = {0};
   for (struct bytes line; lines_next(&reader->lines, &line);) {
     uint64_t key = 0;

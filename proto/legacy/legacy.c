@@ -50,15 +50,29 @@ struct error *reader_parse_dialect(struct reader *reader) {
   return dialect->parse(reader);
 }
 
-struct error *reader_refuse_second_profile(const struct reader *reader) {
+struct error *reader_stop_at_second_profile(struct reader *reader) {
   struct lines lines = reader->lines;
   struct bytes line;
   for (struct lines before = lines; lines_next(&lines, &line); before = lines) {
-    if (dialect_of(line, before))
-      return error_new("byte %zu: expected one profile, but another begins here; split the file",
-                       (size_t)(line.data - reader->data.data));
+    if (!dialect_of(line, before)) continue;
+    reader->second_profile = (size_t)(before.rest.data - reader->data.data);
+    return error_new("byte %zu: expected one profile, but another begins here",
+                     reader->second_profile);
   }
   return NULL;
+}
+
+// Where another profile begins, if that is what the parse failed at. Otherwise 0.
+static size_t find_second_profile(const struct reader *reader) {
+  const size_t end = reader->data.size - reader->lines.rest.size;
+  if (reader->second_profile || end == 0) return reader->second_profile;
+  const uint8_t *newline = memrchr(reader->data.data, '\n', end - 1);
+  const size_t start = newline ? (size_t)(newline + 1 - reader->data.data) : 0;
+  const struct lines before = lines_of(bytes_from(reader->data, start));
+  struct lines lines = before;
+  struct bytes line;
+  const bool is_header = lines_next(&lines, &line) && dialect_of(line, before);
+  return is_header && legacy_recognize(bytes_slice(reader->data, 0, start)) ? start : 0;
 }
 
 static void reader_deinit(struct reader *reader) {
@@ -89,15 +103,29 @@ static void name_only_mapping(const struct reader *reader) {
     profile->mappings.items->file = reader->program;
 }
 
-struct error *legacy_parse(struct bytes data, struct profile *profile) {
+static struct error *parse_one(struct bytes data, struct profile *profile, size_t *ret_second) {
   CLEANUP(reader_deinit)
   struct reader reader = {.profile = profile, .data = data, .lines = lines_of(data)};
   profile->origin.legacy = true;
-  TRY(reader_parse_dialect(&reader));
+  struct error *err = reader_parse_dialect(&reader);
+  *ret_second = err ? find_second_profile(&reader) : 0;
+  TRY(err);
   report_ending(&reader);
   TRY(reader_drop_unused_locations(&reader));
   TRY(profile_attach_mappings(profile));
   name_only_mapping(&reader);
   TRY(profile_update_flags(profile));
   return profile_check(profile);
+}
+
+struct error *legacy_parse(struct bytes data, struct profile *profile) {
+  size_t second = 0;
+  struct error *err = parse_one(data, profile, &second);
+  if (second == 0) return err;
+  // Dialects judge a profile by how it ends, so it is read again with its true end.
+  error_free(err);
+  profile_deinit(profile);
+  TRY(profile_init(profile));
+  profile->origin.unread = data.size - second;
+  return parse_one(bytes_slice(data, 0, second), profile, &second);
 }

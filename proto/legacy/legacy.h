@@ -9,7 +9,8 @@
 bool legacy_recognize(struct bytes data);
 
 // Fills the freshly initialized `profile`, with its origin and flags. Nothing in it points into
-// `data`. An error gives the line or byte offset and what was expected there.
+// `data`. An error gives the line or byte offset and what was expected there. It stops where
+// another profile begins, and says in `origin.unread` how much that leaves.
 MUST_CHECK struct error *legacy_parse(struct bytes data, struct profile *profile);
 
 #endif

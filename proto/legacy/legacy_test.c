@@ -203,10 +203,8 @@ static void damage_is_refused_with_its_line(void **state) {
       {"no unit", "--- heapz 1 ---\nformat = java\n", "line 2: expected \"resolution = UNIT\"..."},
       {"thread", "--- threadz 1 ---\n--- Task 1 ---\n", "line 2: expected \"--- Thread ID..."},
       {"lost newlines", "--- mutex: cycles/second=1 8 2 @ 0x11", "line 1: expected a newline..."},
-      {"two heaps", MAPPED("0x11") ONE_OBJECT, "byte 77: expected one profile..."},
-      {"two mutex profiles", MUTEX MUTEX, "byte 36: expected one profile..."},
       {"nested symbols", "--- symbol\n---\n--- symbol\n---\n",
-       "line 3: expected a profile, not more..."},
+       "line 2: expected the header of a CPU..."},
   };
   CHECK_ALL(cases);
 }

@@ -23,7 +23,7 @@ static void tidy_main_mapping(struct profile *profile) {
 struct error *reader_read_map(struct reader *reader) {
   struct profile *profile = reader->profile;
   CLEANUP(memory_map_deinit) struct memory_map map = {0};
-  TRY(reader_refuse_second_profile(reader));
+  TRY(reader_stop_at_second_profile(reader));
   TRY(memory_map_parse_section(&reader->lines, &map));
   VEC_EACH(region, &map.regions) {
     struct mapping mapping = {.start = region->start, .limit = region->limit};
@@ -46,7 +46,7 @@ struct error *reader_find_map(struct reader *reader, struct bytes line) {
   const size_t offset = (size_t)(line.data - reader->data.data);
   reader->lines.rest = bytes_from(reader->data, offset);
   reader->lines.number--;
-  TRY(reader_refuse_second_profile(reader));
+  TRY(reader_stop_at_second_profile(reader));
   while (lines_next(&reader->lines, &line))
     if (is_map_marker(line)) return reader_read_map(reader);
   return NULL;

@@ -12,6 +12,7 @@ struct reader {
   VEC(uint64_t) stack;          // The addresses of the record being read, as written.
   struct hash_index locations;  // Positions by address.
   size_t split_samples;         // How many more samples there are than records.
+  size_t second_profile;        // Where another profile was seen to begin, or 0.
   string_id program;            // The path that a symbol file gives, or 0.
   bool in_symbol_file;
   bool in_binary_tail;        // Lines are counted from the end of binary records.
@@ -33,7 +34,7 @@ extern const struct dialect cpu_dialect, heap_dialect, jemalloc_dialect, go_coun
 MUST_CHECK struct error *reader_parse_dialect(struct reader *reader);
 
 // Fails if another profile begins in what is left, where its samples would pass for stray text.
-MUST_CHECK struct error *reader_refuse_second_profile(const struct reader *reader);
+MUST_CHECK struct error *reader_stop_at_second_profile(struct reader *reader);
 
 // Records (reader.c)
 

@@ -205,6 +205,22 @@ class ConcatenationTest(RepairCase):
         self.assertEqual([sample.value for sample in result.sample], [[1, 0], [0, 512]])
         self.assertEqual(result.string(result.sample[1].label[0].str), "large")
 
+    def test_legacy_profiles_in_one_file(self):
+        def samples(data):
+            result = pprof.decode(run_profix("convert", "-", stdin=data).stdout)
+            values = [sample.value for sample in result.sample]
+            address = {location.id: location.address for location in result.location}
+            addresses = [[address[id_] for id_ in sample.location_id] for sample in result.sample]
+            return list(zip(values, addresses, stacks(result), strict=True))
+
+        recorded = ["calls.heap", "chain.cpu", "threads.heap", "threads.raw"]
+        recorded += [f"go1.26.{kind}.txt" for kind in ("heap", "mutex", "goroutine")]
+        imitated = sorted(fixture("legacy/imitated").iterdir())
+        for path in *(fixture(f"legacy/{name}") for name in recorded), *imitated:
+            with self.subTest(path.name):
+                data = path.read_bytes()
+                self.assertTrue(samples(data * 3) == samples(data) * 3)
+
     def test_a_cut_second_profile_is_not_dropped_silently(self):
         whole = pprof.encode(shop.profile(), gzipped=False)
         run = run_profix("-", stdin=whole + whole[: len(whole) // 2], status=1)
