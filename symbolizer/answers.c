@@ -14,9 +14,13 @@ void answer_book_clear(struct answer_book *book) {
   arena_deinit(&book->arena);
 }
 
-struct error *answer_book_want(struct answer_book *book, uint64_t address) {
-  if (hash_index_find(&book->by_address, address) != NOT_FOUND) return NULL;
-  return VEC_PUSH(&book->wanted, address);
+struct error *answer_book_want(struct answer_book *book, uint64_t address, uint32_t *ret) {
+  *ret = hash_index_find(&book->by_address, address);
+  if (*ret != NOT_FOUND) return NULL;
+  *ret = (uint32_t)book->answers.count;
+  TRY(VEC_PUSH(&book->answers, (struct answer){0}));
+  TRY(VEC_PUSH(&book->wanted, (struct wish){address, *ret}));
+  return hash_index_add(&book->by_address, address, *ret);
 }
 
 struct demangling {
@@ -44,11 +48,12 @@ static struct error *demangle_some(void *context, size_t index, uint32_t worker)
 }
 
 // Sources hand out one pointer for a name that they store once, so the pointer serves as its key.
-static struct error *demangle_new_names(struct answer_book *book, size_t first_answer,
-                                        uint32_t jobs) {
+static struct error *demangle_new_names(struct answer_book *book, const struct lookup *lookup) {
+  const uint32_t jobs = lookup->jobs;
   struct demangling work = {.book = book, .first = book->names.count};
-  for (size_t i = first_answer; i < book->answers.count; i++) {
-    const struct answer *answer = &book->answers.items[i];
+  for (size_t i = 0; i < lookup->count; i++) {
+    const struct answer *answer = &lookup->answers[i];
+    if (answer->source == SOURCE_PCLNTAB) continue;  // Go does not mangle.
     for (uint32_t j = 0; j < answer->frame_count; j++) {
       const char *raw = answer->frames[j].name;
       if (hash_index_find(&book->by_name, (uintptr_t)raw) != NOT_FOUND) continue;
@@ -64,35 +69,31 @@ static struct error *demangle_new_names(struct answer_book *book, size_t first_a
   return err;
 }
 
-static struct error *record(struct answer_book *book, size_t first, size_t count, uint32_t jobs) {
-  for (size_t i = 0; i < count; i++)
-    TRY(hash_index_add(&book->by_address, book->wanted.items[i], (uint32_t)(first + i)));
-  return book->style == DEMANGLE_NONE ? NULL : demangle_new_names(book, first, jobs);
+static struct error *resolve_wanted(struct answer_book *book, uint32_t jobs) {
+  const size_t count = book->wanted.count;
+  CLEANUP(vec_deinit) VEC(uint64_t) addresses = {0};
+  CLEANUP(vec_deinit) VEC(struct answer) answers = {0};
+  TRY(sort_by_key(book->wanted.items, count, sizeof(struct wish)));
+  TRY(VEC_RESIZE(&answers, count));
+  TRY(VEC_RESERVE(&addresses, count));
+  VEC_EACH(wish, &book->wanted) TRY(VEC_PUSH(&addresses, wish->address));
+  const struct lookup lookup = {addresses.items, answers.items, count, &book->arena, jobs};
+  // What a binary answered before it failed may have frames with no name.
+  if (book->binary) TRY(binary_lookup(book->binary, &lookup));
+  struct error *err = book->binary ? NULL : book->source->ops->lookup(book->source, &lookup);
+  for (size_t i = 0; i < answers.count; i++)
+    book->answers.items[book->wanted.items[i].ticket] = answers.items[i];
+  struct error *mangled = book->style == DEMANGLE_NONE ? NULL : demangle_new_names(book, &lookup);
+  if (!mangled) return err;
+  error_free(err);
+  return mangled;
 }
 
 struct error *answer_book_resolve(struct answer_book *book, uint32_t jobs) {
-  size_t count = book->wanted.count;
-  if (count == 0) return NULL;
+  struct error *err = book->wanted.count > 0 ? resolve_wanted(book, jobs) : NULL;
   book->wanted.count = 0;
-  TRY(sort_distinct(book->wanted.items, &count));
-  const size_t first = book->answers.count;
-  TRY(VEC_RESIZE(&book->answers, first + count));
-  const struct lookup lookup = {book->wanted.items, book->answers.items + first, count,
-                                &book->arena, jobs};
-  // A binary's failure is not remembered: each profile that asks must learn of it.
-  if (book->binary) TRY(binary_lookup(book->binary, &lookup));
-  struct error *err = book->binary ? NULL : book->source->ops->lookup(book->source, &lookup);
-  struct error *unrecorded = record(book, first, count, jobs);
-  if (!unrecorded) return err;
-  error_free(err);
-  return unrecorded;
-}
-
-const struct answer *answer_book_find(const struct answer_book *book, uint64_t address) {
-  const uint32_t position = hash_index_find(&book->by_address, address);
-  if (position == NOT_FOUND) return NULL;
-  const struct answer *answer = &book->answers.items[position];
-  return answer->frame_count > 0 ? answer : NULL;
+  if (err) hash_index_deinit(&book->by_address);
+  return err;
 }
 
 const char *answer_book_shown(const struct answer_book *book, const struct frame *frame) {

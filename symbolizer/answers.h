@@ -7,6 +7,11 @@
 #include "symbolizer/search/binary.h"
 #include "symbolizer/symbols/demangle.h"
 
+struct wish {
+  uint64_t address;
+  uint32_t ticket;
+};
+
 struct book_name {
   const char *raw, *shown;
 };
@@ -17,8 +22,8 @@ struct answer_book {
   struct source *source;
   enum demangle_style style;
 
-  VEC(uint64_t) wanted;
-  VEC(struct answer) answers;
+  VEC(struct wish) wanted;
+  VEC(struct answer) answers;  // By ticket.
   VEC(struct book_name) names;
   struct hash_index by_address, by_name;
   struct arena arena;
@@ -27,16 +32,22 @@ struct answer_book {
 // Forgets all answers. The book can be used again.
 void answer_book_clear(struct answer_book *book);
 
-MUST_CHECK struct error *answer_book_want(struct answer_book *book, uint64_t address);
+// Gives the ticket under which the next resolve leaves the answer for `address`.
+MUST_CHECK struct error *answer_book_want(struct answer_book *book, uint64_t address,
+                                          uint32_t *ret);
 
-// Looks up all that was wanted and is not yet known, in one sorted pass. After an error, the
-// answers that came before it are kept.
+// Looks up all that was wanted and is not yet known, in one sorted pass. After an error the
+// answers that came before it are kept, and the addresses are looked up again if wanted again.
 MUST_CHECK struct error *answer_book_resolve(struct answer_book *book, uint32_t jobs);
 
 // These two may be called from several threads between resolves.
 
 // NULL for a miss. Valid until the next resolve.
-const struct answer *answer_book_find(const struct answer_book *book, uint64_t address);
+static inline const struct answer *answer_book_find(const struct answer_book *book,
+                                                    uint32_t ticket) {
+  const struct answer *answer = &book->answers.items[ticket];
+  return answer->frame_count > 0 ? answer : NULL;
+}
 
 // The demangled name of a frame of this book.
 const char *answer_book_shown(const struct answer_book *book, const struct frame *frame);

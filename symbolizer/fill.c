@@ -2,6 +2,14 @@
 
 #include "symbolizer/placeholder.h"
 
+enum { PREFETCH_DISTANCE = 8 };
+
+// A source's own strings tell its functions apart more cheaply than their text does.
+struct known_function {
+  const char *name, *file;
+  uint32_t start_line, position;
+};
+
 struct filler {
   struct profile *profile;
   const struct query *queries;
@@ -9,7 +17,9 @@ struct filler {
   VEC(uint32_t) depths;          // How many of its answer's frames each location takes.
   VEC(const struct line *) old;  // For each of those frames, the line that it already has, or NULL.
   VEC(bool) unused_before;
-  struct hash_index strings;  // By the address of a source's string.
+  struct hash_index files;  // By the address of a source's string.
+  VEC(struct known_function) known;
+  struct hash_index known_index;
   struct buffer left, right;
 };
 
@@ -17,7 +27,9 @@ static void filler_deinit(struct filler *f) {
   vec_deinit(&f->depths);
   vec_deinit(&f->old);
   vec_deinit(&f->unused_before);
-  hash_index_deinit(&f->strings);
+  hash_index_deinit(&f->files);
+  vec_deinit(&f->known);
+  hash_index_deinit(&f->known_index);
   buffer_deinit(&f->left);
   buffer_deinit(&f->right);
 }
@@ -51,11 +63,11 @@ static struct error *choose_depths(struct filler *f) {
   return NULL;
 }
 
-static struct error *intern(struct filler *f, const char *text, string_id *ret) {
-  *ret = hash_index_find(&f->strings, (uintptr_t)text);
+static struct error *intern_file(struct filler *f, const char *file, string_id *ret) {
+  *ret = hash_index_find(&f->files, (uintptr_t)file);
   if (*ret != NOT_FOUND) return NULL;
-  *ret = profile_intern(f->profile, text);
-  return hash_index_add(&f->strings, (uintptr_t)text, *ret);
+  *ret = profile_intern(f->profile, file);
+  return hash_index_add(&f->files, (uintptr_t)file, *ret);
 }
 
 // Leaves in `ret` what all spellings of a function's name have in common: no mangling, parameters
@@ -110,12 +122,25 @@ static bool match_old_lines(struct filler *f, const struct location *location,
 
 static struct error *new_line(struct filler *f, const struct answer_book *book,
                               const struct frame *frame, struct line *ret) {
-  struct function function = {.start_line = frame->start_line};
-  TRY(intern(f, answer_book_shown(book, frame), &function.name));
-  TRY(intern(f, frame->name, &function.system_name));
-  TRY(intern(f, frame->file, &function.file));
   *ret = (struct line){.line = frame->line, .column = frame->column};
-  return profile_intern_function(f->profile, function, &ret->function);
+  const uint64_t key = hash_u64((uintptr_t)frame->name) ^ (uintptr_t)frame->file;
+  HASH_EACH(i, &f->known_index, key) {
+    const struct known_function *known = &f->known.items[i];
+    ret->function = known->position;
+    if (known->name == frame->name && known->file == frame->file &&
+        known->start_line == frame->start_line)
+      return NULL;
+  }
+  const char *shown = answer_book_shown(book, frame);
+  struct function function = {.name = profile_intern(f->profile, shown),
+                              .start_line = frame->start_line};
+  function.system_name =
+      shown == frame->name ? function.name : profile_intern(f->profile, frame->name);
+  TRY(intern_file(f, frame->file, &function.file));
+  TRY(profile_intern_function(f->profile, function, &ret->function));
+  TRY(VEC_PUSH(&f->known, (struct known_function){frame->name, frame->file, frame->start_line,
+                                                  ret->function}));
+  return hash_index_add(&f->known_index, key, (uint32_t)f->known.count - 1);
 }
 
 // `misplaced` says that the old line has the position of a call inlined into it, as tools that
@@ -126,7 +151,7 @@ static struct error *completed_line(struct filler *f, const struct line *old,
   struct function function = before;
   *ret = *old;
   if (misplaced || !profile_string(f->profile, function.file)[0])
-    TRY(intern(f, frame->file, &function.file));
+    TRY(intern_file(f, frame->file, &function.file));
   if (!function.start_line) function.start_line = frame->start_line;
   if (misplaced || !ret->line) {
     ret->line = frame->line;
@@ -199,7 +224,14 @@ struct error *fill_profile(struct profile *profile, const struct query *queries,
 
   TRY(demangle_old_names(&f));
   TRY(choose_depths(&f));
-  for (size_t i = 0; i < f.depths.count; i++) TRY(fill_location(&f, i));
+  for (size_t i = 0; i < f.depths.count; i++) {
+    // Frames lie in order of address and locations do not, so each would be a cache miss.
+    const struct answer *soon = i + PREFETCH_DISTANCE < f.depths.count
+                                    ? query_answer(&queries[i + PREFETCH_DISTANCE])
+                                    : NULL;
+    if (soon) __builtin_prefetch(soon->frames);
+    TRY(fill_location(&f, i));
+  }
 
   TRY(VEC_RESIZE(&f.unused_before, profile->functions.count));
   bool *keep = f.unused_before.items;

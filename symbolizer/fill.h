@@ -9,10 +9,19 @@
 struct query {
   struct answer_book *book;  // NULL if nowhere.
   uint64_t address;          // As the book takes it.
+  uint32_t ticket;
 };
 
+static inline MUST_CHECK struct error *query_ask(struct query *query, struct answer_book *book,
+                                                 uint64_t address) {
+  uint32_t ticket = 0;
+  TRY(answer_book_want(book, address, &ticket));
+  *query = (struct query){book, address, ticket};
+  return NULL;
+}
+
 static inline const struct answer *query_answer(const struct query *query) {
-  return query->book ? answer_book_find(query->book, query->address) : NULL;
+  return query->book ? answer_book_find(query->book, query->ticket) : NULL;
 }
 
 struct fill_options {

@@ -26,7 +26,9 @@ static struct error *look_up(struct profix *session, const uint64_t *addresses, 
   struct answer_book *book = NULL;
   TRY(first_binary(session, &binary));
   TRY(session_book(session, binary, &book));
-  for (size_t i = 0; i < count; i++) TRY(answer_book_want(book, addresses[i]));
+  CLEANUP(vec_deinit) VEC(uint32_t) tickets = {0};
+  TRY(VEC_RESIZE(&tickets, count));
+  for (size_t i = 0; i < count; i++) TRY(answer_book_want(book, addresses[i], &tickets.items[i]));
   TRY(answer_book_resolve(book, session->options.jobs));
   if (!visit) return NULL;
 
@@ -34,7 +36,7 @@ static struct error *look_up(struct profix *session, const uint64_t *addresses, 
   // of their own lets those misses overlap.
   CLEANUP(vec_deinit) VEC(const struct answer *) answers = {0};
   TRY(VEC_RESIZE(&answers, count));
-  for (size_t i = 0; i < count; i++) answers.items[i] = answer_book_find(book, addresses[i]);
+  for (size_t i = 0; i < count; i++) answers.items[i] = answer_book_find(book, tickets.items[i]);
 
   CLEANUP(vec_deinit) VEC(struct profix_frame) frames = {0};
   for (size_t i = 0; i < count; i++) {

@@ -26,8 +26,7 @@ static struct error *ask_binaries(struct profix *session, struct part *part) {
     const struct site *site = layout_site_of(layout, i);
     if (!site) continue;
     if (!book || book->binary != site->binary) TRY(session_book(session, site->binary, &book));
-    part->queries.items[i] = (struct query){book, layout->addresses.items[i] - site->bias};
-    TRY(answer_book_want(book, part->queries.items[i].address));
+    TRY(query_ask(&part->queries.items[i], book, layout->addresses.items[i] - site->bias));
   }
   return NULL;
 }
@@ -57,8 +56,7 @@ struct error *task_fall_back(struct profix *session, struct task *task, enum fal
       const bool open =
           session->options.force || location_is_gap(profile, &profile->locations.items[i]);
       if (!open || query_answer(query) || !may_know(fallback, &part->layout, i)) continue;
-      *query = (struct query){book, part->layout.addresses.items[i]};
-      TRY(answer_book_want(book, query->address));
+      TRY(query_ask(query, book, part->layout.addresses.items[i]));
     }
   }
   return NULL;

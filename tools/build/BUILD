@@ -8,12 +8,14 @@ config_setting(
 # The sanitizers bring allocators of their own.
 profix_library(
     name = "malloc",
+    srcs = ["malloc_conf.c"],
     linkopts = ["-static-libgcc"],  # For jemalloc's one call into it.
     visibility = ["//:__subpackages__"],
     deps = select({
         ":sanitizer": [],
         "//conditions:default": ["@system//:malloc"],
     }),
+    alwayslink = True,
 )
 
 profix_python_test(
