@@ -19,4 +19,6 @@ HELPERS = glob(
         "//:profix",
         "//testdata",
     ],
+    # Leaves only loopback in the sandbox: debuginfod cannot be told where to listen.
+    tags = ["block-network"],
 ) for source in TESTS]
