@@ -4,7 +4,6 @@ profix_binary(
     name = "profix",
     visibility = ["//visibility:public"],
     deps = [
-        "//tools/build:malloc",
         "//tools/cli:main",
         "@system//:dwarf_rpath",
     ],

@@ -55,9 +55,12 @@ def _split(folder: Path, functions: int) -> None:
 
 
 def _dwz(folder: Path, functions: int) -> None:
-    _elf(folder, functions)
+    # DWARF 5 is so compact here that dwz finds nothing to gain.
+    _elf(folder, functions, "-gdwarf-4")
     shutil.copy(folder / "app", folder / "twin")
     output("dwz", "--multifile", "common.debug", "app", "twin", cwd=folder)
+    if ".gnu_debugaltlink" not in output("readelf", "--sections", "--wide", folder / "app"):
+        raise RuntimeError(f"dwz did not rewrite {folder}/app")
 
 
 def _macho(folder: Path, functions: int) -> None:

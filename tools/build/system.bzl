@@ -23,7 +23,6 @@ _LIBRARIES = {
     "iberty": _library("libiberty", ["libiberty"], "iberty"),
     "jansson": _library("jansson", ["jansson.h", "jansson_config.h"], "jansson"),
     "lzma": _library("liblzma", ["lzma.h", "lzma"], "lzma"),
-    "malloc": _library("jemalloc", ["jemalloc"], "jemalloc"),
     "protobuf_c": _library("libprotobuf-c", ["protobuf-c"], "protobuf-c"),
     "zlib": _library("zlib", ["zlib.h", "zconf.h"], "z"),
     "zstd": _library("libzstd", ["zstd.h", "zstd_errors.h"], "zstd"),

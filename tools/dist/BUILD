@@ -6,7 +6,6 @@ profix_binary(
     linkopts = ["-Wl,-rpath,$$ORIGIN/../lib/profix"],
     visibility = ["//visibility:public"],
     deps = [
-        "//tools/build:malloc",
         "//tools/cli:main",
     ],
 )
