@@ -28,6 +28,7 @@ def _unit(first: int, total: int) -> str:
         callee = f"f{(number + 1) % total}"
         steps = "  s->steps++;\n" * chance.randrange(6)
         text += (
+            f"struct unused{number} {{ long a, b, c; }};\n"
             f"void {callee}(struct state *s);\n"
             f"void f{number}(struct state *s) {{\n"
             f"  mix(s, {number});\n{steps}  {callee}(s);\n}}\n"
@@ -55,8 +56,8 @@ def _split(folder: Path, functions: int) -> None:
 
 
 def _dwz(folder: Path, functions: int) -> None:
-    # DWARF 5 is so compact here that dwz finds nothing to gain.
-    _elf(folder, functions, "-gdwarf-4")
+    # dwz makes a common file only if there is enough to move there, such as the unused types.
+    _elf(folder, functions, "-fno-eliminate-unused-debug-types")
     shutil.copy(folder / "app", folder / "twin")
     output("dwz", "--multifile", "common.debug", "app", "twin", cwd=folder)
     if ".gnu_debugaltlink" not in output("readelf", "--sections", "--wide", folder / "app"):
