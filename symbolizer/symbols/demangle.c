@@ -27,6 +27,7 @@ static bool demangle_rust(const char *name, enum demangle_style style, struct bu
 static bool demangle_cxx(const char *name, enum demangle_style style, struct buffer *ret) {
   const bool whole = style == DEMANGLE_FULL || style == DEMANGLE_ADDR2LINE;
   char *text = iberty_cxx(name, whole, ret);
+  if (!text && style == DEMANGLE_SHORT) text = iberty_cxx_template_name(name, ret);
   if (!text) return false;
   const char *clone = style == DEMANGLE_FULL ? strstr(text, " [clone .") : NULL;
   if (clone) cut(ret, text, (size_t)(clone - text));

@@ -84,6 +84,15 @@ static void reads_what_surrounds_a_name(void **state) {
   expect_name("_RINvC1a1fNvMC1aNtC1a1T1gE", DEMANGLE_SHORT, "a::f::<>");
 }
 
+static void reads_declared_template_parameters(void **state) {
+  (void)state;
+  expect_name("_ZNK3BoxIcE3getIiTnNSt9enable_ifIXsrT_5valueEbE4typeELb1EEEvv", DEMANGLE_SHORT,
+              "Box::get");
+  CLEANUP(buffer_deinit) struct buffer got = {0};
+  demangle("_Z5toTntIiTnT_Li1EEvv", DEMANGLE_SHORT, &got);
+  assert_non_null(strstr(buffer_string(&got), "toTnt"));
+}
+
 static void shortens_names_that_are_demangled_already(void **state) {
   (void)state;
   static const char *const cases[][3] = {
@@ -181,6 +190,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(agrees_with_pprof),
       cmocka_unit_test(reads_what_surrounds_a_name),
+      cmocka_unit_test(reads_declared_template_parameters),
       cmocka_unit_test(shortens_names_that_are_demangled_already),
       cmocka_unit_test(leaves_other_names_alone),
       cmocka_unit_test(reads_a_name_of_several_kilobytes),

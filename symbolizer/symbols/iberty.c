@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
+#include <stdlib.h>
 
 #include "base/limits.h"
 
@@ -11,6 +12,7 @@ typedef int demangler(const char *name, int options, demangle_callbackref print,
 struct output {
   struct buffer *text;
   size_t limit;
+  void *tree;  // Memory that a demangler has left to be freed, or NULL.
   jmp_buf too_long;
 };
 
@@ -36,8 +38,10 @@ static char *run(demangler *function, const char *name, int options, struct buff
   struct output output;
   output.text = ret;
   output.limit = start + LIMIT_DEMANGLED_BYTES;
-  if (finishes(function, name, options, &output) && buffer_string(ret) && !ret->failed)
-    return (char *)ret->data + start;
+  output.tree = NULL;
+  const bool finished = finishes(function, name, options, &output);
+  free(output.tree);
+  if (finished && buffer_string(ret) && !ret->failed) return (char *)ret->data + start;
   ret->size = start;
   return NULL;
 }
@@ -86,7 +90,8 @@ char *iberty_rust(const char *name, struct buffer *ret) {
   return run_after_trial(rust_demangle_callback, name, DMGL_NO_OPTS, disarm_binders, ret);
 }
 
-char *iberty_cxx(const char *name, bool with_parameters, struct buffer *ret) {
+static char *run_cxx(demangler *function, const char *name, bool with_parameters,
+                     struct buffer *ret) {
   // libiberty's own limit refuses names of over 1,024 bytes, which are common. Without it, the
   // stack must hold an entry for each pair of a template and a reference to a parameter.
   enum { MOST_PAIRS = 32 << 10, HARMLESS_BACK_REFERENCES = 32 };
@@ -98,7 +103,37 @@ char *iberty_cxx(const char *name, bool with_parameters, struct buffer *ret) {
     back_references += at[0] == 'S' && !islower((uint8_t)at[1]);
   }
   if (templates * references > MOST_PAIRS) return NULL;
-  if (back_references <= HARMLESS_BACK_REFERENCES)
-    return run(cplus_demangle_v3_callback, name, options, ret);
-  return run_after_trial(cplus_demangle_v3_callback, name, options, disarm_packs, ret);
+  if (back_references <= HARMLESS_BACK_REFERENCES) return run(function, name, options, ret);
+  return run_after_trial(function, name, options, disarm_packs, ret);
+}
+
+char *iberty_cxx(const char *name, bool with_parameters, struct buffer *ret) {
+  return run_cxx(cplus_demangle_v3_callback, name, with_parameters, ret);
+}
+
+// A demangler for a function template, which prints what comes before its arguments.
+static int print_template_name(const char *name, int options, demangle_callbackref callback,
+                               void *context) {
+  struct output *output = context;
+  const struct demangle_component *root =
+      cplus_demangle_v3_components(name, options, &output->tree);
+  return root && root->type == DEMANGLE_COMPONENT_TEMPLATE &&
+         cplus_demangle_print_callback(options, root->u.s_binary.left, callback, context);
+}
+
+// Read as two qualifiers, "Tn" makes the type after it one more argument, which is good enough for
+// arguments that are not printed. If the letters show, they were part of an identifier.
+char *iberty_cxx_template_name(const char *name, struct buffer *ret) {
+  if (!strstr(name, "Tn")) return NULL;
+  char copy[LIMIT_NAME_BYTES];
+  memcpy(copy, name, strlen(name) + 1);
+  for (char *at = copy; (at = strstr(at, "Tn"));) {
+    at[0] = 'r';
+    at[1] = 'V';
+  }
+  const size_t start = ret->size;
+  char *text = run_cxx(print_template_name, copy, false, ret);
+  if (text && !strstr(text, "rV")) return text;
+  ret->size = start;
+  return NULL;
 }

@@ -9,4 +9,8 @@
 char *iberty_cxx(const char *name, bool with_parameters, struct buffer *ret);
 char *iberty_rust(const char *name, struct buffer *ret);
 
+// As iberty_cxx, but without a function template's own arguments. It reads names in which Clang 18
+// and later declare a template parameter, as for std::enable_if, and libiberty gives up.
+char *iberty_cxx_template_name(const char *name, struct buffer *ret);
+
 #endif
