@@ -137,6 +137,7 @@ static enum testimony examine_leaf(struct examination *examination, uint64_t add
   }
   const bool chosen = hash_u64(routine->start) % (1 + hearing->count / WITNESSES_SWEPT) == 0;
   if (!chosen || address - routine->start > MAX_SWEEP) return SAYS_NOTHING;
+  if (routine->is_go && address == routine->start + 1) return SAYS_NOTHING;  // A pseudo-frame.
   const struct bytes code = objfile_bytes_at(image->file, routine->start);
   while (examination->swept_to < address) {
     const struct instruction instruction =

@@ -202,8 +202,9 @@ struct error *verdict_reach(struct hearing hearing, struct ruling *ret) {
   const int64_t name_bits = NAME_BITS * (int64_t)names.agreeing;
   const int64_t bits = tally.bits + name_bits - NAME_BITS * (int64_t)names.misplaced +
                        (hearing.terms.exact_size ? EXACT_SIZE_BITS : 0);
-  *ret = (struct ruling){.finding = {VERDICT_UNVERIFIED, hearing.bias, (double)bits},
-                         .favorable_bits = tally.favorable_bits + name_bits};
+  *ret = (struct ruling){
+      .finding = {.verdict = VERDICT_UNVERIFIED, .bias = hearing.bias, .support = (double)bits},
+      .favorable_bits = tally.favorable_bits + name_bits};
   if (addresses_refute(&tally) || names_refute(&names, &tally)) {
     ret->finding.verdict = VERDICT_REFUTED;
   } else if (bits >= CONFIRMING_BITS) {
