@@ -42,17 +42,6 @@ profix_library(
 profix_fuzzer(
     name = "dwarf_fuzz",
     srcs = ["dwarf_fuzz.c"],
-    seeds = ["testdata/dwarf/built/" + pattern for pattern in [
-        "*-?",
-        "*-lto",
-        "*-c++",
-        "*-64-bit",
-        "*-powerpc",
-        "*/program",
-        "*/common",
-        "*/*.dw[op]",
-        "*/main.o",
-        "*/dsym",
-    ]],
+    seeds = ["testdata/dwarf/source/*"],
     deps = [":testing"],
 )

@@ -161,6 +161,7 @@ static struct error *answer_unit(void *context, size_t group, uint32_t worker_nu
   struct worker *worker = &answering->self->workers.items[worker_number];
   const bool first_visit = !state->index;
   TRY(index_unit(answering->self, position, worker));
+  if (!first_visit) sessions_keep(&worker->chains.sessions, state->index->entries);
   TRY(chains_answer(&worker->chains, state->index, questions, &state->damaged));
   // Only the first visit reads the whole unit.
   if (first_visit) unit_release_pages(state->index->entries);

@@ -1,12 +1,10 @@
 #include "symbolizer/dwarf/entry.h"
 
-#include "base/hash.h"
 #include "symbolizer/dwarf/forms.h"
 
 void sessions_deinit(struct sessions *sessions) {
   session_close(sessions->current);
-  for (size_t i = 0; i < ARRAY_SIZE(sessions->referred_to); i++)
-    session_close(sessions->referred_to[i]);
+  for (size_t i = 0; i < ARRAY_SIZE(sessions->kept); i++) session_close(sessions->kept[i]);
   *sessions = (struct sessions){0};
 }
 
@@ -20,12 +18,20 @@ static bool succeeded(struct entry *entry, int status) {
   return status == DW_DLV_OK;
 }
 
-static struct entry open_in(struct session **slot, struct entry_place place) {
-  if (!*slot || (*slot)->unit != place.unit) {
+static bool serves(const struct session *session, const struct unit *unit) {
+  return session && session->unit == unit;
+}
+
+static struct session *open_in(struct session **slot, const struct unit *unit) {
+  if (!serves(*slot, unit)) {
     session_close(*slot);
-    *slot = session_open_unit(place.unit);
+    *slot = session_open_unit(unit);
   }
-  struct entry entry = {.unit = place.unit, .debug = *slot ? (*slot)->debug : NULL};
+  return *slot;
+}
+
+static struct entry read_in(const struct session *session, struct entry_place place) {
+  struct entry entry = {.unit = place.unit, .debug = session ? session->debug : NULL};
   const bool inside = place.offset >= place.unit->root && place.offset < place.unit->bytes.size;
   Dwarf_Die die = NULL;
   if (entry.debug && inside &&
@@ -35,15 +41,24 @@ static struct entry open_in(struct session **slot, struct entry_place place) {
   return entry;
 }
 
+static struct session **kept_slot(struct sessions *sessions, const struct unit *unit) {
+  // The units of one file lie in an array, so these do not collide until there are many.
+  return &sessions->kept[(uintptr_t)unit / sizeof *unit % ARRAY_SIZE(sessions->kept)];
+}
+
+void sessions_keep(struct sessions *sessions, const struct unit *unit) {
+  open_in(kept_slot(sessions, unit), unit);
+}
+
 struct entry entry_open(struct sessions *sessions, struct entry_place place) {
-  return open_in(&sessions->current, place);
+  struct session **kept = kept_slot(sessions, place.unit);
+  return read_in(serves(*kept, place.unit) ? *kept : open_in(&sessions->current, place.unit),
+                 place);
 }
 
 struct entry entry_follow(struct sessions *sessions, struct entry_place place) {
-  if (sessions->current && sessions->current->unit == place.unit)
-    return entry_open(sessions, place);
-  const size_t slot = hash_u64(place.unit->offset) % ARRAY_SIZE(sessions->referred_to);
-  return open_in(&sessions->referred_to[slot], place);
+  if (!serves(sessions->current, place.unit)) sessions_keep(sessions, place.unit);
+  return entry_open(sessions, place);
 }
 
 void entry_close(struct entry *entry) {

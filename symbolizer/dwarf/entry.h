@@ -7,9 +7,13 @@
 // One thread's open sessions. A zeroed set is empty.
 struct sessions {
   struct session *current;
-  struct session *referred_to[256];  // LTO and dwz put the names of functions in other units.
+  // Of units that are returned to: LTO and dwz put the names of functions in other units, and
+  // look-ups may come one address at a time.
+  struct session *kept[1024];
 };
 
+// Keeps a session open for `unit`, since opening one means reading its abbreviations again.
+void sessions_keep(struct sessions *sessions, const struct unit *unit);
 void sessions_deinit(struct sessions *sessions);
 
 struct entry_place {

@@ -3,6 +3,7 @@
 #include <ftw.h>
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "base/testing.h"
 #include "symbolizer/dwarf/ranges.h"
 #include "symbolizer/dwarf/testing.h"
@@ -147,9 +148,15 @@ static void compare_lines(struct comparison *c, Dwarf_Die root) {
   Dwarf_Bool ended = true;
   Dwarf_Addr before = 0, address = 0;
   bool live = false;
+  CLEANUP(hash_index_deinit) struct hash_index starts = {0};
   for (Dwarf_Signed i = 0; i < count; i++, before = address) {
     dwarf_lineaddr(lines[i], &address, &c->error);
-    if (ended) live = dwarf_file_has_code(c->unit->file, address);
+    if (ended) {
+      // Functions that the linker folded have a sequence each, and the first counts.
+      live = dwarf_file_has_code(c->unit->file, address) &&
+             hash_index_find(&starts, address) == NOT_FOUND;
+      if (live) must_succeed(hash_index_add(&starts, address, 0));
+    }
     if (!ended && live && before < address) {
       compare_row(c, lines[i - 1], before);
       compare_row(c, lines[i - 1], address - 1);

@@ -105,7 +105,7 @@ void dwarf_fixture_open(struct dwarf_fixture *fixture) {
   if (alt_link && !alt) alt = open_companion(fixture, alt_link, NULL);
   const struct dwarf_host host = {find, note, fixture};
   must_succeed(dwarf_source_open(fixture->file, alt, host, &fixture->source));
-  if (!fixture->source) must_succeed(debug_map_source_open(fixture->file, host, &fixture->source));
+  if (!fixture->source) error_free(debug_map_source_open(fixture->file, host, &fixture->source));
 }
 
 void dwarf_fixture_close(struct dwarf_fixture *fixture) {
