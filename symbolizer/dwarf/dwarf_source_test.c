@@ -105,6 +105,18 @@ static void a_c_function_goes_by_its_source_name(void **state) {
   assert_string_equal(answer_at_symbol(&fixture, "__private_parse")->frames[0].name, "parse");
 }
 
+static void cycles_and_depth_cost_only_their_own_frames(void **state) {
+  (void)state;
+  static const struct {
+    const char *symbol, *want;
+  } cases[] = {{"circular", "\tcircular||0|0|0"}, {"deep", ""}, {"main", "\tmain||0|0|0"}};
+  FIXTURE fixture = {.name = "endless"};
+  dwarf_fixture_open(&fixture);
+  for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+    expect_answer(&fixture, i, answer_at_symbol(&fixture, cases[i].symbol), cases[i].want);
+  assert_non_null(strstr(buffer_string(&fixture.notes), "damaged"));
+}
+
 static void companions_of_another_build_are_refused(void **state) {
   (void)state;
   static const struct {
@@ -203,6 +215,7 @@ int main(void) {
       cmocka_unit_test(answers_change_only_at_boundaries),
       cmocka_unit_test(discarded_code_answers_nothing),
       cmocka_unit_test(a_c_function_goes_by_its_source_name),
+      cmocka_unit_test(cycles_and_depth_cost_only_their_own_frames),
       cmocka_unit_test(companions_of_another_build_are_refused),
       cmocka_unit_test(damage_in_one_unit_spares_the_next),
       cmocka_unit_test(a_missing_dwz_file_gives_no_made_up_name),

@@ -19,7 +19,7 @@ static bool succeeded(struct entry *entry, int status) {
 }
 
 static bool serves(const struct session *session, const struct unit *unit) {
-  return session && session->unit == unit;
+  return session && session->unit == unit && !session->spoiled;
 }
 
 static struct session *open_in(struct session **slot, const struct unit *unit) {
@@ -30,13 +30,14 @@ static struct session *open_in(struct session **slot, const struct unit *unit) {
   return *slot;
 }
 
-static struct entry read_in(const struct session *session, struct entry_place place) {
+static struct entry read_in(struct session *session, struct entry_place place) {
   struct entry entry = {.unit = place.unit, .debug = session ? session->debug : NULL};
   const bool inside = place.offset >= place.unit->root && place.offset < place.unit->bytes.size;
   Dwarf_Die die = NULL;
   if (entry.debug && inside &&
       succeeded(&entry, dwarf_offdie_b(entry.debug, place.offset, true, &die, &entry.error)))
     entry.die = die;
+  if (session && entry.failed) session->spoiled = true;
   entry.failed = !entry.die;
   return entry;
 }

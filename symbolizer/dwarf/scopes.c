@@ -46,7 +46,8 @@ static struct error *read_shape(struct shapes *shapes, struct cursor *c, struct 
     const uint64_t attribute = cursor_uleb(c);
     const uint64_t form = cursor_uleb(c);
     if (attribute == 0 && form == 0 && !c->failed) ret->kind = kind_of(tag, has_addresses);
-    if (form == 0 || form > UINT16_MAX) break;
+    if (attribute == 0 || attribute > DW_AT_hi_user || form == 0 || form > DW_FORM_GNU_strp_alt)
+      break;
     if (form == DW_FORM_implicit_const) cursor_uleb(c);
     has_addresses |= attribute == DW_AT_low_pc || attribute == DW_AT_ranges;
     const uint32_t fixed = form_size(form, encoding);

@@ -11,6 +11,8 @@ struct session {
   const struct unit *unit;
   struct bytes sections[DEBUG_SECTION_COUNT];
   access_interface interface;
+  // After damaged abbreviations, what libdwarf says depends on what it was asked before.
+  bool spoiled;
 };
 
 // Shows libdwarf `sections` in the encoding of `unit`. Gives NULL if it refuses them.

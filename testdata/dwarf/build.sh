@@ -52,7 +52,8 @@ program clang-powerpc "${clang[@]}" --target=powerpc-linux-gnu -static "${source
 rustc -O -g -C panic=abort --emit=obj "--remap-path-prefix=$scratch=/build" source/tally.rs
 program rust "${gcc[@]}" -Wl,--gc-sections,--unresolved-symbols=ignore-all tally.o
 "${gcc[@]}" source/labels.c -o labels
-keep labels
+gcc "${link[@]}" source/endless.s -o endless
+keep labels endless
 
 # discarded NAME COMMAND...: llvm-symbolizer takes the discarded function for live code.
 discarded() {

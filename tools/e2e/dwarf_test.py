@@ -84,6 +84,14 @@ class DwarfTest(DwarfCase):
             elif answers[address][-1][0] == "main":
                 self.assertEqual(chain, answers[address])
 
+    def test_a_later_run_with_the_dwo_adds_the_inlined_calls(self):
+        answers = recorded("dwo-gcc-5/program")
+        program = self.copy_fixture("dwarf/built/dwo-gcc-5/program")
+        first = self.symbolize(self.profile(program, answers), program)
+        self.assertNotEqual(self.frames(first), answers)
+        self.copy_fixture("dwarf/built/dwo-gcc-5", "shipped")
+        self.assertEqual(self.frames(self.symbolize(first, program, "-p", "shipped")), answers)
+
     def test_inlined_names_come_from_the_dwz_file(self):
         for folder in ("dwz", "dwz-5"):
             with self.subTest(folder):
