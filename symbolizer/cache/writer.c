@@ -74,6 +74,7 @@ static struct error *intern(struct writer *writer, const char *text, uint64_t *r
     TRY(find_or_add_text(writer, text, &position));
     TRY(hash_index_add(&writer->by_pointer, (uintptr_t)text, position));
   }
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the indexes hold only its positions.
   *ret = writer->strings.items[position];
   return NULL;
 }

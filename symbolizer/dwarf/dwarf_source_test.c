@@ -31,53 +31,59 @@ static void expect_answer(struct dwarf_fixture *fixture, uint64_t address,
     fail_msg("%s at %#" PRIx64 ":\ngot %s\nnot %s", fixture->name, address, got, want);
 }
 
-static void every_address_agrees_with_llvm(void **state) {
-  (void)state;
+static void for_each_fixture(void (*check)(struct dwarf_fixture *fixture, struct code_range code,
+                                           const char **want)) {
   for (const char *const *name = dwarf_fixture_names; *name; name++) {
     FIXTURE fixture = {.name = *name};
     dwarf_fixture_open(&fixture);
-    const struct code_range code = dwarf_fixture_code(&fixture);
-    const char **want = recorded_answers(&fixture);
-    const struct answer *answers = dwarf_fixture_lookup(&fixture, code, 4);
-    for (size_t i = 0; i < code.end - code.start; i++)
-      expect_answer(&fixture, code.start + i, &answers[i], want[i]);
-    assert_null(strstr(buffer_string(&fixture.notes), "damaged"));
+    check(&fixture, dwarf_fixture_code(&fixture), recorded_answers(&fixture));
+  }
+}
+
+static void check_all_at_once(struct dwarf_fixture *fixture, struct code_range code,
+                              const char **want) {
+  const struct answer *answers = dwarf_fixture_lookup(fixture, code, 4);
+  for (size_t i = 0; i < code.end - code.start; i++)
+    expect_answer(fixture, code.start + i, &answers[i], want[i]);
+  assert_null(strstr(buffer_string(&fixture->notes), "damaged"));
+}
+
+static void every_address_agrees_with_llvm(void **state) {
+  (void)state;
+  for_each_fixture(check_all_at_once);
+}
+
+static void check_one_at_a_time(struct dwarf_fixture *fixture, struct code_range code,
+                                const char **want) {
+  for (uint64_t end = code.end; end > code.start; end--) {
+    const struct answer *answer =
+        dwarf_fixture_lookup(fixture, (struct code_range){end - 1, end}, 1);
+    expect_answer(fixture, end - 1, answer, want[end - 1 - code.start]);
   }
 }
 
 static void an_answer_does_not_depend_on_other_questions(void **state) {
   (void)state;
-  for (const char *const *name = dwarf_fixture_names; *name; name++) {
-    FIXTURE fixture = {.name = *name};
-    dwarf_fixture_open(&fixture);
-    const struct code_range code = dwarf_fixture_code(&fixture);
-    const char **want = recorded_answers(&fixture);
-    for (uint64_t end = code.end; end > code.start; end--) {
-      const struct answer *answer =
-          dwarf_fixture_lookup(&fixture, (struct code_range){end - 1, end}, 1);
-      expect_answer(&fixture, end - 1, answer, want[end - 1 - code.start]);
-    }
+  for_each_fixture(check_one_at_a_time);
+}
+
+static void check_boundaries(struct dwarf_fixture *fixture, struct code_range code,
+                             const char **want) {
+  CLEANUP(vec_deinit) struct address_list list = {0};
+  must_succeed(fixture->source->ops->boundaries(fixture->source, 4, &list));
+  must_succeed(sort_distinct(list.addresses.items, &list.addresses.count));
+  const uint64_t *items = list.addresses.items;
+  for (size_t i = 0; i < code.end - code.start; i++) {
+    if (strcmp(want[i], i > 0 ? want[i - 1] : "") == 0) continue;
+    const size_t before = count_up_to(items, list.addresses.count, sizeof *items, code.start + i);
+    if (before == 0 || items[before - 1] != code.start + i)
+      fail_msg("%s: no boundary at %#" PRIx64, fixture->name, code.start + i);
   }
 }
 
 static void answers_change_only_at_boundaries(void **state) {
   (void)state;
-  for (const char *const *name = dwarf_fixture_names; *name; name++) {
-    FIXTURE fixture = {.name = *name};
-    dwarf_fixture_open(&fixture);
-    const struct code_range code = dwarf_fixture_code(&fixture);
-    const char **want = recorded_answers(&fixture);
-    CLEANUP(vec_deinit) struct address_list list = {0};
-    must_succeed(fixture.source->ops->boundaries(fixture.source, 4, &list));
-    must_succeed(sort_distinct(list.addresses.items, &list.addresses.count));
-    const uint64_t *items = list.addresses.items;
-    for (size_t i = 0; i < code.end - code.start; i++) {
-      if (strcmp(want[i], i > 0 ? want[i - 1] : "") == 0) continue;
-      const size_t before = count_up_to(items, list.addresses.count, sizeof *items, code.start + i);
-      if (before == 0 || items[before - 1] != code.start + i)
-        fail_msg("%s: no boundary at %#" PRIx64, *name, code.start + i);
-    }
-  }
+  for_each_fixture(check_boundaries);
 }
 
 static void discarded_code_answers_nothing(void **state) {

@@ -92,6 +92,7 @@ static const char *try_file(void *context, struct objfile *candidate) {
   struct package_index index;
   if (!read_index(candidate, &index) || narrow_to_unit(file, &index, wanted->id))
     err = dwarf_file_find_units(file);
+  if (err) return "memory ran out";
   VEC_EACH(unit, &file->units) {
     if (!has_id(unit, wanted->id)) continue;
     wanted->split->unit = unit;

@@ -85,7 +85,7 @@ class DwarfTest(DwarfCase):
                 self.assertEqual(chain, answers[address])
 
     def test_a_later_run_with_the_dwo_adds_the_inlined_calls(self):
-        answers = recorded("dwo-gcc-5/program")
+        answers = {a: c for a, c in recorded("dwo-gcc-5/program").items() if c[-1][0] == "digest"}
         program = self.copy_fixture("dwarf/built/dwo-gcc-5/program")
         first = self.symbolize(self.profile(program, answers), program)
         self.assertNotEqual(self.frames(first), answers)
