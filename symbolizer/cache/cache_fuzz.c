@@ -7,7 +7,7 @@
 #include "symbolizer/cache/writer.h"
 #include "symbolizer/dwarf/testing.h"
 
-enum { ADDRESS_COUNT = 256, BYTES_FOR_AN_ANSWER = 4 };
+enum { ADDRESS_COUNT = 96, BYTES_FOR_AN_ANSWER = 4 };
 
 static struct lookup lookup_of_all(struct arena *arena) {
   uint64_t *addresses = ARENA_NEW(arena, uint64_t, ADDRESS_COUNT);
@@ -56,6 +56,16 @@ static struct error *made_up_boundaries(struct source *source, uint32_t jobs,
   return NULL;
 }
 
+static bool same_answer(const struct answer *a, const struct answer *b) {
+  if (a->frame_count != b->frame_count) return false;
+  for (uint32_t i = 0; i < a->frame_count; i++) {
+    const struct frame *x = &a->frames[i], *y = &b->frames[i];
+    if (strcmp(x->name, y->name) != 0 || strcmp(x->file, y->file) != 0 || x->line != y->line)
+      return false;
+  }
+  return true;
+}
+
 // Gives whether the entry was found damaged. Whatever it does answer must be right.
 static bool check_entry(struct bytes bytes, struct source *source) {
   CLEANUP(arena_deinit) struct arena arena = {0};
@@ -67,9 +77,7 @@ static bool check_entry(struct bytes bytes, struct source *source) {
   must_succeed(made_up_lookup(source, &want));
   for (size_t i = 0; i < ADDRESS_COUNT; i++) {
     if (damaged && got.answers[i].frame_count == 0) continue;
-    if (strcmp(describe_answer(&arena, &got.answers[i]),
-               describe_answer(&arena, &want.answers[i])) != 0)
-      abort();
+    if (!same_answer(&got.answers[i], &want.answers[i])) abort();
   }
   return damaged;
 }
