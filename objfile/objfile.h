@@ -111,6 +111,10 @@ const struct section *objfile_find_section(const struct objfile *file, const cha
 // Inflates on first use. Different sections inflate in parallel when asked for in parallel.
 MUST_CHECK struct error *objfile_section_data(struct objfile *file, const struct section *section,
                                               struct bytes *ret);
+// The same, and quicker for a large section if `jobs` allows a second thread.
+MUST_CHECK struct error *objfile_section_data_on_threads(struct objfile *file,
+                                                         const struct section *section,
+                                                         uint32_t jobs, struct bytes *ret);
 
 // The file's bytes from `address` to the end of its segment. Empty if it has none there.
 struct bytes objfile_bytes_at(const struct objfile *file, uint64_t address);

@@ -1,11 +1,13 @@
 // Keeps a file's sections, and inflates the compressed ones on demand.
 #include <inttypes.h>
 #include <libdeflate.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <zstd.h>
 
 #include "base/limits.h"
 #include "base/pages.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "objfile/format.h"
 
@@ -109,13 +111,37 @@ static struct error *decompress(const struct section_store *store, uint8_t *out,
   return whole ? NULL : error_new("its compressed data is damaged");
 }
 
-static struct error *inflate_once(struct section_store *store, uint64_t size) {
+enum { FAULTING_STEP = 8 << 20 };
+
+// Inflating cannot be shared out, but faulting the output in can take as long.
+struct inflating {
+  const struct section_store *store;
+  uint8_t *out;
+  size_t size;
+  atomic_bool over;
+};
+
+static struct error *inflate_or_fault_in(void *context, size_t index, uint32_t worker) {
+  (void)worker;
+  struct inflating *work = context;
+  if (index == 0) {
+    struct error *err = decompress(work->store, work->out, work->size);
+    work->over = true;
+    return err;
+  }
+  for (size_t done = FAULTING_STEP; done < work->size && !work->over; done += FAULTING_STEP)
+    fault_pages_in(work->out + done, MIN_OF(work->size - done, (size_t)FAULTING_STEP));
+  return NULL;
+}
+
+static struct error *inflate_once(struct section_store *store, uint64_t size, uint32_t jobs) {
   if (store->inflated) return NULL;
   TRY(check_claim(store, size));
   uint8_t *out = malloc(size + 1);
   if (!out) return error_no_memory();
   prefer_huge_pages(out, size);
-  struct error *err = decompress(store, out, size);
+  struct error *err = parallel_for(jobs, size > FAULTING_STEP ? 2 : 1, inflate_or_fault_in,
+                                   &(struct inflating){store, out, size, false});
   if (err) {
     free(out);
   } else {
@@ -126,13 +152,18 @@ static struct error *inflate_once(struct section_store *store, uint64_t size) {
 
 struct error *objfile_section_data(struct objfile *file, const struct section *section,
                                    struct bytes *ret) {
+  return objfile_section_data_on_threads(file, section, 1, ret);
+}
+
+struct error *objfile_section_data_on_threads(struct objfile *file, const struct section *section,
+                                              uint32_t jobs, struct bytes *ret) {
   struct section_store *store = store_of(file, section);
   if (!section->compressed) {
     *ret = store->stored;
     return NULL;
   }
   pthread_mutex_lock(&store->lock);
-  struct error *err = inflate_once(store, section->size);
+  struct error *err = inflate_once(store, section->size, jobs);
   if (!err) *ret = (struct bytes){store->inflated, section->size};
   pthread_mutex_unlock(&store->lock);
   return error_wrap(err, "section %s", section->name);

@@ -27,6 +27,7 @@ const char *dwarf_section_name(enum dwarf_section section, bool split) {
 struct loading {
   struct dwarf_file *file;
   struct objfile *object;
+  uint32_t jobs;
   const struct section *sections[DEBUG_SECTION_COUNT];
 };
 
@@ -35,7 +36,10 @@ static struct error *load_section(void *context, size_t index, uint32_t worker) 
   const struct loading *loading = context;
   const struct section *section = loading->sections[index];
   if (!section) return NULL;
-  return objfile_section_data(loading->object, section, &loading->file->sections[index]);
+  // The others are done long before .debug_info is.
+  const uint32_t jobs = index == DEBUG_INFO ? loading->jobs : 1;
+  return objfile_section_data_on_threads(loading->object, section, jobs,
+                                         &loading->file->sections[index]);
 }
 
 // The last of that name: in a .dwo, GCC puts a .debug_info for each type before the code's own.
@@ -63,7 +67,7 @@ struct error *dwarf_file_load(struct dwarf_file *file, struct objfile *object, b
   const struct objfile_info *info = objfile_info(object);
   file->big_endian = info->big_endian;
   file->split = split;
-  struct loading loading = {.file = file, .object = object};
+  struct loading loading = {.file = file, .object = object, .jobs = jobs};
   bool compressed = false;
   for (enum dwarf_section i = 0; i < DEBUG_SECTION_COUNT; i++) {
     loading.sections[i] = find_section(info, dwarf_section_name(i, split));
