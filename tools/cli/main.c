@@ -4,6 +4,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "tools/cli/heap.h"
 #include "tools/cli/help.h"
 
 static enum exit_status print_about(const struct request *request) {
@@ -33,6 +34,7 @@ static struct error *return_to_users_folder(void) {
 }
 
 int main(int argc, char **argv) {
+  heap_prefer_huge_pages();
   // A closed pipe ends the run quietly; a file size limit is an error like a full disk.
   (void)signal(SIGPIPE, SIG_DFL);
   (void)signal(SIGXFSZ, SIG_IGN);
