@@ -2,6 +2,9 @@
 //
 // It has no global state, prints nothing and never exits. It opens no socket unless an option asks
 // for that. Use a session from one thread at a time; it starts threads of its own.
+//
+// A program that uses libdwarf itself should know that this calls dwarf_set_de_alloc_flag(0),
+// which holds for the whole process.
 #ifndef PROFIX_H
 #define PROFIX_H
 
