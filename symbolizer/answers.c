@@ -90,7 +90,8 @@ static struct error *resolve_wanted(struct answer_book *book, uint32_t jobs) {
 }
 
 struct error *answer_book_resolve(struct answer_book *book, uint32_t jobs) {
-  struct error *err = book->wanted.count > 0 ? resolve_wanted(book, jobs) : NULL;
+  if (book->wanted.count == 0) return NULL;
+  struct error *err = resolve_wanted(book, jobs);
   book->wanted.count = 0;
   if (err) hash_index_deinit(&book->by_address);
   return err;

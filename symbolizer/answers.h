@@ -40,7 +40,8 @@ MUST_CHECK struct error *answer_book_want(struct answer_book *book, uint64_t add
 // answers that came before it are kept, and the addresses are looked up again if wanted again.
 MUST_CHECK struct error *answer_book_resolve(struct answer_book *book, uint32_t jobs);
 
-// These two may be called from several threads between resolves.
+// These two may be called from several threads between resolves. So may the two above, as long as
+// only known addresses are wanted.
 
 // NULL for a miss. Valid until the next resolve.
 static inline const struct answer *answer_book_find(const struct answer_book *book,
