@@ -15,4 +15,7 @@ profix_library(
     name = source[:-len(".c")],
     srcs = [source],
     deps = [":base"],
-) for source in glob(["*_test.c"], allow_empty = True)]
+) for source in glob(
+    ["*_test.c"],
+    allow_empty = True,
+)]
