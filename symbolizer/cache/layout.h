@@ -23,7 +23,7 @@
 
 // Raise it when the layout changes, or the answers of a cached source do. It also tells hosts of
 // the two byte orders apart.
-#define CACHE_VERSION UINT64_C(0x70726f6669780001)
+#define CACHE_VERSION UINT64_C(0x70726f6669780002)
 
 struct block_place {
   uint64_t first_address;

@@ -67,6 +67,7 @@ struct error *dwarf_file_load(struct dwarf_file *file, struct objfile *object, b
   const struct objfile_info *info = objfile_info(object);
   file->big_endian = info->big_endian;
   file->split = split;
+  file->linked_by_gold = objfile_find_section(object, ".note.gnu.gold-version");
   struct loading loading = {.file = file, .object = object, .jobs = jobs};
   bool compressed = false;
   for (enum dwarf_section i = 0; i < DEBUG_SECTION_COUNT; i++) {

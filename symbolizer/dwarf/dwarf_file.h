@@ -47,6 +47,7 @@ struct dwarf_file {
   struct bytes sections[DEBUG_SECTION_COUNT];
   bool big_endian;
   bool split;
+  bool linked_by_gold;
   bool info_is_mapped;           // Whether .debug_info lies in a mapped file.
   bool damaged;                  // Whether some of .debug_info belongs to no unit.
   const struct dwarf_file *alt;  // The dwz file, or NULL.
@@ -70,6 +71,17 @@ const struct unit *dwarf_file_unit_at(const struct dwarf_file *file, uint64_t of
 // Whether the image has code at `address`. Linkers leave the DWARF of discarded code in place and
 // let it start at 0, 1, -1 or -2, from where it may well reach over live code.
 bool dwarf_file_has_code(const struct dwarf_file *file, uint64_t address);
+
+// The same for a range or a sequence of lines in a list. `discarded_end` is the end of the one
+// before it if that was discarded, else 0: gold leaves the pieces of a discarded section at their
+// offsets in it, so that only the first starts at 0.
+static inline bool dwarf_file_keeps(const struct dwarf_file *file, uint64_t start,
+                                    uint64_t discarded_end) {
+  const uint64_t most_padding = 64;
+  if (file->linked_by_gold && discarded_end != 0 && start - discarded_end < most_padding)
+    return false;
+  return dwarf_file_has_code(file, start);
+}
 
 static inline struct cursor dwarf_file_cursor(const struct dwarf_file *file,
                                               enum dwarf_section section, uint64_t offset) {

@@ -30,6 +30,7 @@ struct dwarf_source {
   struct dwarf_file file, alt;
   VEC(struct unit_state) states;  // One for each unit of `file`.
   struct spans code;              // A value is the position of a unit.
+  struct linked_symbols symbols;
   VEC(struct worker) workers;
   bool noted_damage, noted_missing_split;
 };
@@ -95,6 +96,8 @@ static struct error *open_files(struct dwarf_source *self, uint32_t jobs) {
     TRY(dwarf_file_find_units(&self->alt));
     self->file.alt = &self->alt;
   }
+  if (self->file.linked_by_gold)
+    error_free(objfile_symbols(self->object, &self->symbols.items, &self->symbols.count));
   return read_roots(self, jobs);
 }
 
@@ -140,9 +143,9 @@ static struct error *index_unit(struct dwarf_source *self, size_t position, stru
   TRY(find_split(self, position));
   state->index = calloc(1, sizeof *state->index);
   if (!state->index) return error_no_memory();
-  struct error *err =
-      unit_index_build(state->index, &self->file.units.items[position], &state->root,
-                       state->split ? state->split->unit : NULL, &worker->chains.sessions);
+  struct error *err = unit_index_build(state->index, &self->file.units.items[position],
+                                       &state->root, state->split ? state->split->unit : NULL,
+                                       self->symbols, &worker->chains.sessions);
   state->damaged = state->index->damaged || state->index->lines.damaged;
   if (err) drop_index(state);
   return err;

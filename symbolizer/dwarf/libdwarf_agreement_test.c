@@ -19,12 +19,14 @@ struct comparison {
   struct sessions sessions;
   struct unit_index index;
   size_t scopes_seen;
+  uint64_t discarded_end;  // In the list of ranges in hand.
 };
 
-static void add_if_live(const struct comparison *c, struct spans *spans, uint64_t start,
-                        uint64_t end) {
-  if (start < end && dwarf_file_has_code(c->unit->file, start))
-    must_succeed(VEC_PUSH(&spans->list, (struct span){start, end, 0}));
+static void add_if_live(struct comparison *c, struct spans *spans, uint64_t start, uint64_t end) {
+  if (start >= end) return;
+  const bool kept = dwarf_file_keeps(c->unit->file, start, c->discarded_end);
+  c->discarded_end = kept ? 0 : end;
+  if (kept) must_succeed(VEC_PUSH(&spans->list, (struct span){start, end, 0}));
 }
 
 static void read_pairs(struct comparison *c, Dwarf_Die die, Dwarf_Off offset, struct spans *ret) {
@@ -75,6 +77,7 @@ static bool compare_ranges(struct comparison *c, Dwarf_Die die, uint64_t offset)
   Dwarf_Half form = 0;
   dwarf_whatform(attribute, &form, &c->error);
   const uint64_t value = entry_value(&entry, DW_AT_ranges).number;
+  c->discarded_end = 0;
   if (c->unit->encoding.version < 5) {
     read_pairs(c, die, value, &theirs);
   } else {
@@ -147,14 +150,14 @@ static void compare_lines(struct comparison *c, Dwarf_Die root) {
   dwarf_srclines_from_linecontext(table, &lines, &count, &c->error);
   Dwarf_Bool ended = true;
   Dwarf_Addr before = 0, address = 0;
-  bool live = false;
+  bool kept = true, live = false;
   CLEANUP(hash_index_deinit) struct hash_index starts = {0};
   for (Dwarf_Signed i = 0; i < count; i++, before = address) {
     dwarf_lineaddr(lines[i], &address, &c->error);
     if (ended) {
+      kept = dwarf_file_keeps(c->unit->file, address, kept ? 0 : before);
       // Functions that the linker folded have a sequence each, and the first counts.
-      live = dwarf_file_has_code(c->unit->file, address) &&
-             hash_index_find(&starts, address) == NOT_FOUND;
+      live = kept && hash_index_find(&starts, address) == NOT_FOUND;
       if (live) must_succeed(hash_index_add(&starts, address, 0));
     }
     if (!ended && live && before < address) {
@@ -171,7 +174,8 @@ static void compare_unit(const char *path, struct unit *unit, Dwarf_Debug debug)
   struct unit_root root = {0};
   CLEANUP(vec_deinit) struct spans code = {0};
   must_succeed(unit_read_root(unit, &c.sessions, 0, &root, &code));
-  must_succeed(unit_index_build(&c.index, unit, &root, NULL, &c.sessions));
+  must_succeed(
+      unit_index_build(&c.index, unit, &root, NULL, (struct linked_symbols){0}, &c.sessions));
   assert_false(c.index.scopes.damaged);
   Dwarf_Die die = NULL;
   assert_int_equal(dwarf_offdie_b(debug, unit->offset + unit->root, true, &die, &c.error),

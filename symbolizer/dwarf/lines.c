@@ -97,9 +97,14 @@ static struct error *end_sequence(struct line_table *table, uint64_t end) {
 struct error *line_table_index(struct line_table *table, const struct dwarf_file *file) {
   struct machine m = {&table->header, table->header.program, {.ends_sequence = true}};
   TRY(VEC_PUSH(&table->first_checkpoints, (size_t)0));
+  uint64_t discarded_end = 0;
   for (bool more = next_row(&m); more;) {
-    if (m.row.ends_sequence || !dwarf_file_has_code(file, m.row.address)) {
+    if (m.row.ends_sequence || !dwarf_file_keeps(file, m.row.address, discarded_end)) {
+      // The row that ends a live sequence comes here too.
+      const bool discarded = !m.row.ends_sequence;
       while (more && !m.row.ends_sequence) more = next_row(&m);
+      discarded_end = discarded ? m.row.address : 0;
+      table->discarded_end = MAX_OF(table->discarded_end, discarded_end);
       more = more && next_row(&m);
       continue;
     }

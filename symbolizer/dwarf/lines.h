@@ -20,7 +20,8 @@ struct line_table {
   struct spans sequences;         // Of live code. A value is a position in `first_checkpoints`.
   VEC(size_t) first_checkpoints;  // Of each sequence, and then the count of all.
   VEC(struct line_row) checkpoints;
-  bool damaged;  // The sequences before the damage are kept.
+  uint64_t discarded_end;  // How far the lines of discarded code reach.
+  bool damaged;            // The sequences before the damage are kept.
 
   // The last answer, since the next address often lies just after it.
   struct line_row recent;

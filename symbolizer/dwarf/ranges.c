@@ -5,11 +5,14 @@ struct list_reader {
   struct cursor cursor;
   uint64_t value;
   struct spans *spans;
+  uint64_t discarded_end;
 };
 
-static struct error *add(const struct list_reader *reader, uint64_t start, uint64_t end) {
-  if (start >= end || !dwarf_file_has_code(reader->unit->linked, start)) return NULL;
-  return VEC_PUSH(&reader->spans->list, (struct span){start, end, reader->value});
+static struct error *add(struct list_reader *reader, uint64_t start, uint64_t end) {
+  if (start >= end) return NULL;
+  const bool kept = dwarf_file_keeps(reader->unit->linked, start, reader->discarded_end);
+  reader->discarded_end = kept ? 0 : end;
+  return kept ? VEC_PUSH(&reader->spans->list, (struct span){start, end, reader->value}) : NULL;
 }
 
 static uint64_t read_address(struct list_reader *reader) {

@@ -1,5 +1,6 @@
 #include "symbolizer/dwarf/unit_index.h"
 
+#include "base/sort.h"
 #include "symbolizer/dwarf/ranges.h"
 
 static struct error *read_lines(const struct unit *unit, const struct unit_root *root,
@@ -79,9 +80,30 @@ static void reverse(struct spans *spans) {
   }
 }
 
+static bool contradicts_symbol(struct linked_symbols symbols, const struct span *function) {
+  const size_t before =
+      count_up_to(symbols.items, symbols.count, sizeof *symbols.items, function->start);
+  if (before == 0) return false;
+  const struct symbol *symbol = &symbols.items[before - 1];
+  const uint64_t end = symbol->address + symbol->size;
+  return function->start < end && (function->start != symbol->address || function->end != end);
+}
+
+// gold lets a function of a discarded section start at its offset in that section, which may well
+// lie in live code. Only the symbol table tells the two apart.
+static void drop_discarded(struct spans *functions, uint64_t discarded_end,
+                           struct linked_symbols symbols) {
+  size_t kept = 0;
+  VEC_EACH(function, &functions->list) {
+    if (function->end > discarded_end || !contradicts_symbol(symbols, function))
+      functions->list.items[kept++] = *function;
+  }
+  functions->list.count = kept;
+}
+
 struct error *unit_index_build(struct unit_index *index, const struct unit *unit,
                                const struct unit_root *root, const struct unit *split,
-                               struct sessions *sessions) {
+                               struct linked_symbols symbols, struct sessions *sessions) {
   index->entries = split ? split : unit;
   index->language = read_language(index->entries, sessions);
   TRY(scopes_read(index->entries, &index->scopes));
@@ -94,8 +116,9 @@ struct error *unit_index_build(struct unit_index *index, const struct unit *unit
   // Of functions that a linker has folded, it kept the first. An assembler instead describes each
   // alias as a function, and there we take the last, as llvm-symbolizer does.
   if (index->language == LANGUAGE_ASSEMBLY) reverse(&index->functions);
-  TRY(spans_finish(&index->functions));
-  return read_lines(unit, root, &index->lines);
+  TRY(read_lines(unit, root, &index->lines));
+  drop_discarded(&index->functions, index->lines.discarded_end, symbols);
+  return spans_finish(&index->functions);
 }
 
 void unit_index_deinit(struct unit_index *index) {

@@ -30,11 +30,17 @@ struct unit_index {
   bool damaged;
 };
 
+// The file's symbols if its linker leaves discarded functions amid live code, else none.
+struct linked_symbols {
+  const struct symbol *items;
+  size_t count;
+};
+
 // Fills the zeroed `index`, which needs unit_index_deinit even after a failure. `split` is the
 // other half of a skeleton, or NULL.
 MUST_CHECK struct error *unit_index_build(struct unit_index *index, const struct unit *unit,
                                           const struct unit_root *root, const struct unit *split,
-                                          struct sessions *sessions);
+                                          struct linked_symbols symbols, struct sessions *sessions);
 void unit_index_deinit(struct unit_index *index);
 
 static inline struct entry_place unit_index_place(const struct unit_index *index, size_t scope) {

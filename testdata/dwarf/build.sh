@@ -67,6 +67,19 @@ discarded discarded-bfd-5 "${gcc[@]}" -Wl,-z,noseparate-code
 discarded discarded-gold "${gcc[@]}" -fuse-ld=gold
 discarded discarded-lld "${clang[@]}"
 
+# Whole sections that gold drops: first from a unit that has live code too, then from one without.
+gold=(-fuse-ld=gold "-Wl,--gc-sections")
+"${gcc[@]}" -c -include source/unused.c source/main.c
+"${gcc[@]}" "${gold[@]}" main.o source/digest.c -o discarded-gold-functions
+"${gcc[@]}" "${gold[@]}" "${sources[@]}" -o twin
+record discarded-gold-functions twin
+for version in 4 5; do
+  command=(clang-19 "${compile[@]}" "${link[@]}" "${gold[@]}" "-gdwarf-$version")
+  "${command[@]}" source/unused.c "${sources[@]}" -o "discarded-gold-unit-$version"
+  "${command[@]}" "${sources[@]}" -o twin
+  record "discarded-gold-unit-$version" twin
+done
+
 # shrunk FOLDER DWZ_OPTION...: llvm-symbolizer loses the names that dwz moves.
 shrunk() {
   mkdir "$1"
