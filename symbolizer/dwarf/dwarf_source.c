@@ -190,12 +190,12 @@ static struct error *dwarf_lookup(struct source *source, const struct lookup *lo
 
 static struct error *bound_unit(void *context, size_t position, uint32_t worker_number) {
   struct dwarf_source *self = context;
-  const struct unit_state *state = &self->states.items[position];
+  struct unit_state *state = &self->states.items[position];
   if (!state->root.has_code) return NULL;
   struct worker *worker = &self->workers.items[worker_number];
   TRY(index_unit(self, position, worker));
   CLEANUP(vec_deinit) struct address_list found = {0};
-  TRY(unit_index_boundaries(state->index, &worker->chains.sessions, &found));
+  TRY(unit_index_boundaries(state->index, &worker->chains.sessions, &found, &state->damaged));
   unit_release_pages(state->index->entries);
   TRY(sort_distinct(found.addresses.items, &found.addresses.count));
   // Each unit that has a copy of a template describes the one that the linker kept.
@@ -207,6 +207,12 @@ static struct error *bound_unit(void *context, size_t position, uint32_t worker_
   return NULL;
 }
 
+static bool shows_damage(const struct dwarf_source *self) {
+  bool damaged = self->file.damaged || self->alt.damaged;
+  VEC_EACH(state, &self->states) damaged |= state->damaged;
+  return damaged;
+}
+
 static struct error *dwarf_boundaries(struct source *source, uint32_t jobs,
                                       struct address_list *ret) {
   struct dwarf_source *self = (struct dwarf_source *)source;
@@ -216,7 +222,10 @@ static struct error *dwarf_boundaries(struct source *source, uint32_t jobs,
     VEC_EACH(address, &worker->boundaries.addresses) TRY(VEC_PUSH(&ret->addresses, *address));
     vec_deinit(&worker->boundaries.addresses);
   }
-  return spans_boundaries(&self->code, ret);
+  TRY(spans_boundaries(&self->code, ret));
+  // Stored answers would hide the damage from later runs, and might outlive its repair.
+  if (!shows_damage(self)) return NULL;
+  return error_new("the DWARF in %s is damaged", objfile_info(self->object)->path);
 }
 
 static struct error *dwarf_companions(struct source *source, uint32_t jobs, struct buffer *ret) {

@@ -90,6 +90,7 @@ struct nesting {
 static struct error *open_scope(struct scopes *scopes, struct nesting *nesting, struct scope scope,
                                 int64_t depth) {
   TRY(VEC_PUSH(&nesting->open, (struct open_scope){depth, scopes->list.count}));
+  scopes->too_deep |= nesting->open.count - 1 > LIMIT_INLINE_DEPTH;
   return VEC_PUSH(&scopes->list, scope);
 }
 

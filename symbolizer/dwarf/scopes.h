@@ -14,6 +14,7 @@ struct scope {
 
 struct scopes {
   VEC(struct scope) list;  // In the order of the unit, so each is followed by those within it.
+  bool too_deep;           // Whether some are nested past the limit.
   bool damaged;            // The list ends where the damage is.
 };
 

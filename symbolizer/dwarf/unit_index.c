@@ -128,12 +128,12 @@ void unit_index_deinit(struct unit_index *index) {
 }
 
 struct error *unit_index_boundaries(const struct unit_index *index, struct sessions *sessions,
-                                    struct address_list *ret) {
+                                    struct address_list *ret, bool *damaged) {
   CLEANUP(vec_deinit) struct spans calls = {0};
-  bool damaged = false;
+  *damaged |= index->scopes.too_deep;
   for (size_t i = 0; i < index->scopes.list.count; i++) {
     if (!index->scopes.list.items[i].is_function)
-      TRY(read_scope(index, sessions, i, &calls, &damaged));
+      TRY(read_scope(index, sessions, i, &calls, damaged));
   }
   TRY(spans_boundaries(&calls, ret));
   TRY(spans_boundaries(&index->functions, ret));

@@ -47,8 +47,10 @@ static inline struct entry_place unit_index_place(const struct unit_index *index
   return (struct entry_place){index->entries, index->scopes.list.items[scope].offset};
 }
 
-// Appends every address at which a function, an inlined call or a line begins or ends.
+// Appends every address at which a function, an inlined call or a line begins or ends. Sets
+// `*damaged` if those of a call are lost.
 MUST_CHECK struct error *unit_index_boundaries(const struct unit_index *index,
-                                               struct sessions *sessions, struct address_list *ret);
+                                               struct sessions *sessions, struct address_list *ret,
+                                               bool *damaged);
 
 #endif

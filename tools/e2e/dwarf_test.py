@@ -98,7 +98,7 @@ class DwarfTest(DwarfCase):
                 self.assert_lookup_agrees(folder)
 
     def test_discarded_code_does_not_claim_live_code(self):
-        for linker in ("bfd-4", "bfd-5", "gold", "lld"):
+        for linker in ("bfd-4", "bfd-5", "gold", "gold-functions", "gold-unit-4", "lld"):
             with self.subTest(linker):
                 answers = recorded(f"discarded-{linker}")
                 program = fixture(f"dwarf/built/discarded-{linker}")
@@ -182,6 +182,19 @@ class CacheTest(DwarfCase):
                 self.assertNotEqual(self.lookup(*command).text, printed(answers))
                 os.rename("away", copy / late)
                 self.assertEqual(self.lookup(*command).text, printed(answers))
+
+    def test_damaged_dwarf_is_reported_by_every_run_and_not_stored(self):
+        answers = recorded("gcc-5")
+        sound = fixture("dwarf/built/gcc-5").read_bytes()
+        # The version, unit type and address size in the header of the first unit.
+        program = self.write("program", sound.replace(b"\5\0\1\x08\0\0\0\0", b"\x09" * 8, 1))
+        command = (program, self.profile(program, answers), "-v", "-o", "-")
+        plain = run_profix(*command)
+        for _ in range(2):
+            run = run_profix(*command, "--cache", "cache")
+            self.assertEqual(run.stdout, plain.stdout)
+            self.assertIn("the frames that it describes are missing", run.stderr)
+            self.assertEqual(self.entries(), {})
 
     def test_parallel_jobs_share_one_entry(self):
         answers = recorded("gcc-4")
