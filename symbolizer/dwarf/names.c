@@ -18,7 +18,9 @@ static struct function_name follow(struct sessions *sessions, struct entry_place
     place = entry_reference(&entry, DW_AT_abstract_origin);
     if (!place.unit) place = entry_reference(&entry, DW_AT_specification);
   }
-  if (is_mangled(linkage)) plain = NULL;
+  // Strict DWARF 2 has no lists of ranges, so GCC makes up a function for a cold part.
+  const bool made_up = plain && string_starts_with(plain, "__second_sect_of_");
+  if (is_mangled(linkage) || made_up) plain = NULL;
   return (struct function_name){linkage ? linkage : plain, plain, (uint32_t)line.number};
 }
 

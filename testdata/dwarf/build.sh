@@ -53,7 +53,8 @@ rustc -O -g -C panic=abort --emit=obj "--remap-path-prefix=$scratch=/build" sour
 program rust "${gcc[@]}" -Wl,--gc-sections,--unresolved-symbols=ignore-all tally.o
 "${gcc[@]}" source/labels.c -o labels
 gcc "${link[@]}" source/endless.s -o endless
-keep labels endless
+"${gcc[@]}" -gdwarf-2 -gstrict-dwarf "${sources[@]}" -o strict
+keep labels endless strict
 
 # discarded NAME COMMAND...: llvm-symbolizer takes the discarded function for live code.
 discarded() {
