@@ -1,4 +1,5 @@
 // Finds the bias of an image: votes pick a few candidates, and each gets a hearing.
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "symbolizer/evidence/verdict.h"
@@ -90,6 +91,35 @@ static struct finding explain_failure(const struct hearing *hearing,
   return finding;
 }
 
+// In runs that were merged without their mappings, the image lay at several biases. Where two of
+// them overlap, the addresses of one run would get names from the other.
+static struct error *check_for_second_run(struct hearing hearing, const struct ruling *first,
+                                          struct finding *ret) {
+  *ret = first->finding;
+  if (first->contradictions == 0) return NULL;
+  CLEANUP(vec_deinit) struct witness_list rest = {0};
+  hearing.bias = first->finding.bias;
+  TRY(verdict_unexplained(hearing, &rest));
+  hearing.witnesses = rest.sorted.items;
+  hearing.count = rest.sorted.count;
+  CLEANUP(vec_deinit) struct ballot ballot = {0};
+  struct contest contest;
+  TRY(votes_from_calls(&hearing, &ballot));
+  TRY(hold_contest(hearing, &ballot, &contest));
+  if (!has_winner(&contest) && !has_near_fit(&contest)) return NULL;
+
+  const uint64_t second = (has_winner(&contest) ? contest.best : contest.near_fit).finding.bias;
+  const struct code_range extent = hearing.image->info->extent;
+  const uint64_t distance = MIN_OF(second - hearing.bias, hearing.bias - second);
+  if (distance == 0 || distance >= extent.end - extent.start) return NULL;
+  *ret = (struct finding){.verdict = VERDICT_UNVERIFIED, .ambiguous = true};
+  (void)snprintf(ret->summary, sizeof ret->summary,
+                 "the stacks show the slides %#" PRIx64 " and %#" PRIx64
+                 "; if runs were merged, symbolize each before merging",
+                 hearing.bias, second);
+  return NULL;
+}
+
 struct error *evidence_infer(struct evidence *evidence, struct witnesses witnesses,
                              struct binary *binary, struct finding *ret) {
   CLEANUP(vec_deinit) struct witness_list list = {0};
@@ -110,12 +140,8 @@ struct error *evidence_infer(struct evidence *evidence, struct witnesses witness
     if (ballot.tries > tries) TRY(hold_contest(hearing, &ballot, &contest));
   }
 
-  if (has_winner(&contest)) {
-    *ret = contest.best.finding;
-  } else if (has_near_fit(&contest)) {
-    *ret = contest.near_fit.finding;
-  } else {
-    *ret = explain_failure(&hearing, &contest);
-  }
+  if (has_winner(&contest)) return check_for_second_run(hearing, &contest.best, ret);
+  if (has_near_fit(&contest)) return check_for_second_run(hearing, &contest.near_fit, ret);
+  *ret = explain_failure(&hearing, &contest);
   return NULL;
 }

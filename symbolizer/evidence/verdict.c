@@ -176,7 +176,10 @@ static struct error *hear_each_way(struct hearing *hearing, struct tally *ret) {
   TRY(hear(&other, &second));
   if (offsets[0] == 1) second.bits -= UNUSUAL_OFFSET_BITS;
   // It must explain more callers, and not merely exempt more.
-  if (second.bits > ret->bits && second.favorable_bits > ret->favorable_bits) *ret = second;
+  if (second.bits > ret->bits && second.favorable_bits > ret->favorable_bits) {
+    *ret = second;
+    *hearing = other;
+  }
   return NULL;
 }
 
@@ -204,13 +207,30 @@ struct error *verdict_reach(struct hearing hearing, struct ruling *ret) {
                        (hearing.terms.exact_size ? EXACT_SIZE_BITS : 0);
   *ret = (struct ruling){
       .finding = {.verdict = VERDICT_UNVERIFIED, .bias = hearing.bias, .support = (double)bits},
-      .favorable_bits = tally.favorable_bits + name_bits};
+      .favorable_bits = tally.favorable_bits + name_bits,
+      .contradictions = tally.contradictions};
   if (addresses_refute(&tally) || names_refute(&names, &tally)) {
     ret->finding.verdict = VERDICT_REFUTED;
   } else if (bits >= CONFIRMING_BITS) {
     ret->finding.verdict = VERDICT_CONFIRMED;
   }
   return describe(&hearing, &tally, &names, &ret->finding);
+}
+
+struct error *verdict_unexplained(struct hearing hearing, struct witness_list *ret) {
+  struct hearing inside = hearing;
+  narrow_to_image(&inside);
+  struct tally tally;
+  TRY(hear_each_way(&inside, &tally));
+  struct examination examination = {.hearing = &inside};
+  for (size_t i = 0; i < hearing.count; i++) {
+    const struct witness *witness = &hearing.witnesses[i];
+    enum testimony said = SAYS_NO_CODE;
+    if (image_is_code(hearing.image, witness->address - hearing.bias))
+      TRY(testimony_hear(&examination, witness->location, &said));
+    if (weights[said].doubt > 0) TRY(VEC_PUSH(&ret->sorted, *witness));
+  }
+  return NULL;
 }
 
 struct error *evidence_verify(struct evidence *evidence, struct witnesses witnesses,

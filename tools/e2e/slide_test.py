@@ -67,6 +67,15 @@ class NativeSlideTest(EvidenceTestCase):
         self.assertEqual((report["status"], report["named_locations"]), ("ambiguous", 0))
         self.assertIn("clear margin", str(report["tried"]))
 
+    def test_merged_runs_whose_images_overlap_get_no_names(self):
+        run = address_stacks(pprof.read(fixture("demo/cpu.pb.gz")))
+        for count in 4, len(run):
+            with self.subTest(count):
+                other = [[address + 0x10000 for address in stack] for stack in run[:count]]
+                report = self.check(build_profile(run + other), fixture("demo/server"))
+                self.assertEqual((report["status"], report["named_locations"]), ("ambiguous", 0))
+                self.assertIn("symbolize each before merging", str(report["tried"]))
+
     def test_names_give_the_slide_of_leaves_and_of_a_debug_file(self):
         for path in (X86_64.path, binary("original.debug")):
             with self.subTest(path.name):
