@@ -1,6 +1,7 @@
 """Each form of memory map, given with --maps and as a profile's own section."""
 
 import re
+import struct
 
 from tools.testing import pprof
 from tools.testing.case import TestCase, fixture, run_profix
@@ -115,6 +116,38 @@ class MemoryMapsTest(TestCase):
     def test_gperftools_on_macos_gives_only_code_and_the_program_first(self):
         got = self.section("gperftools-macos.txt")
         self.assertEqual(got, [(*MAC_APP, "/opt/my app/app", ""), MAC_LIBCXX])
+
+    def test_gperftools_on_macos_leads_to_names_in_a_real_program(self):
+        recorded = pprof.read(fixture("demo/cpu.pb.gz"))
+        address = {location.id: location.address for location in recorded.location}
+        words = [0, 3, 0, 10000, 0]
+        for sample in recorded.sample:
+            leaf, *callers = (address[number] for number in sample.location_id)
+            words += [1, 1 + len(callers), leaf, *(caller + 1 for caller in callers)]
+        words += [0, 1, 0]
+        # The start, size and offset of each segment, as llvm-objdump gives them.
+        text = 1 << 32
+        segments = [
+            (text + 0x154000, 0x83C2, 0x128000),
+            (text + 0x11C000, 0x348C8, 0x11C000),
+            (text + 0x100000, 0x180B8, 0x100000),
+            (text, 0x100000, 0),
+            (0, text, 0),
+        ]
+        slide = recorded.mapping[0].memory_start - text
+        rows = ["181d4b000-181dc9000 r-xp 01d4b000 00:00 0 /usr/lib/libc++.1.dylib\n"]
+        rows += [
+            f"{start + slide:08x}-{start + slide + size:08x} r-xp {offset:08x} 00:00 0 /server\n"
+            for start, size, offset in segments
+        ]
+        dump = self.write("dump", struct.pack(f"<{len(words)}Q", *words) + "".join(rows).encode())
+        got = self.symbolize(dump, fixture("demo/server"))
+        want = pprof.read(fixture("demo/expected.pb.gz"))
+        self.assertEqual(got.string(got.mapping[0].filename), "/server")
+        self.assertEqual(
+            [[frame.name for frame in stack] for stack in stacks(got)],
+            [[frame.name for frame in stack] for stack in stacks(want)],
+        )
 
     def test_a_freebsd_dump_is_symbolized_though_it_has_no_offsets(self):
         for name in "procfs.txt", "gperftools-freebsd.txt":
