@@ -40,22 +40,59 @@ static struct error *index_mappings(const struct profile *profile, struct span_i
   return sort_by_key(ret->spans.items, ret->spans.count, sizeof(struct span));
 }
 
+// What a profile has and lacks before a memory map is added to it.
+struct needs {
+  VEC(uint64_t) homeless;   // The addresses that no mapping holds, in order.
+  struct hash_index files;  // Those of its mappings, by string.
+};
+
+static void needs_deinit(struct needs *needs) {
+  vec_deinit(&needs->homeless);
+  hash_index_deinit(&needs->files);
+}
+
+static struct error *list_needs(const struct profile *profile, const struct span_index *known,
+                                struct needs *ret) {
+  VEC_EACH(span, &known->spans) {
+    const string_id file = profile->mappings.items[span->position].file;
+    if (hash_index_find(&ret->files, file) == NOT_FOUND) TRY(hash_index_add(&ret->files, file, 0));
+  }
+  VEC_EACH(location, &profile->locations) {
+    if (find_holder(known, location->address) == NO_MAPPING)
+      TRY(VEC_PUSH(&ret->homeless, location->address));
+  }
+  return sort_by_key(ret->homeless.items, ret->homeless.count, sizeof(uint64_t));
+}
+
+// A file that the profile has elsewhere, as after --rebase, is added again only to hold something.
+static bool is_needed(const struct needs *needs, const struct mapping *mapping) {
+  if (hash_index_find(&needs->files, mapping->file) == NOT_FOUND) return true;
+  const uint64_t *homeless = needs->homeless.items;
+  const size_t count = needs->homeless.count;
+  return homeless && count_below(homeless, count, sizeof *homeless, mapping->start) <
+                         count_below(homeless, count, sizeof *homeless, mapping->limit);
+}
+
 // Adds the ranges of the user's memory map that the profile does not have.
 static struct error *add_regions(struct layout *layout, const struct span_index *known) {
   const struct memory_map *maps = layout->options->maps;
   struct profile *profile = layout->profile;
+  CLEANUP(needs_deinit) struct needs needs = {0};
+  TRY(list_needs(profile, known, &needs));
   size_t added = 0;
   VEC_EACH(region, &maps->regions) {
     if (find_holder(known, region->start) != NO_MAPPING ||
         find_holder(known, region->limit - 1) != NO_MAPPING)
       continue;
-    TRY(layout_add_mapping(layout, (struct mapping){
-                                       .start = region->start,
-                                       .limit = region->limit,
-                                       .offset = region->offset,
-                                       .file = profile_intern(profile, region->path),
-                                       .build_id = profile_intern(profile, region->build_id),
-                                   }));
+    const struct mapping mapping = {
+        .start = region->start,
+        .limit = region->limit,
+        .offset = region->offset,
+        .file = profile_intern(profile, region->path),
+        .build_id = profile_intern(profile, region->build_id),
+    };
+    if (!is_needed(&needs, &mapping)) continue;
+    TRY(layout_add_mapping(layout, mapping));
     added++;
   }
   if (added > 0)

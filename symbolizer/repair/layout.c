@@ -49,6 +49,22 @@ static void complete_mappings(struct layout *layout) {
   }
 }
 
+static void warn_of_idle_load_addresses(const struct layout *layout) {
+  const struct candidates named = catalog_named(layout->options->catalog);
+  for (size_t i = 0; i < layout->options->load_address_count; i++) {
+    const struct load_address *given = &layout->options->load_addresses[i];
+    bool known = !given->name;
+    for (size_t j = 0; j < named.count; j++)
+      known |= load_address_names(given, named.items[j].path);
+    VEC_EACH(mapping, &layout->profile->mappings) {
+      known |= load_address_names(given, profile_string(layout->profile, mapping->file));
+    }
+    if (!known)
+      profile_warn(layout->profile, "--load-address names %s, which is no mapping or named binary",
+                   given->name);
+  }
+}
+
 struct error *layout_build(struct profile *profile, const struct layout_options *options,
                            struct layout *ret) {
   *ret = (struct layout){.profile = profile, .options = options};
@@ -66,7 +82,9 @@ struct error *layout_build(struct profile *profile, const struct layout_options 
     TRY(match_mappings(ret));
     TRY(place_strays(ret));
     TRY(drop_signal_trampoline(ret));
+    TRY(aim_at_signal_trampolines(ret));
     complete_mappings(ret);
+    warn_of_idle_load_addresses(ret);
   }
   evidence_free(ret->evidence);
   ret->evidence = NULL;

@@ -25,9 +25,10 @@ struct site {
   const char *basis;     // Where the bias came from.
   const char *evidence;  // What the stacks say of it, or NULL if they were not asked.
   enum identity identity;
-  bool named;     // The user named the binary.
-  bool lends_id;  // The binary's ID may be written into a mapping that has none.
-  bool unbiased;  // The addresses are not the runtime addresses that the mapping describes.
+  bool named;        // The user named the binary.
+  bool lends_id;     // The binary's ID may be written into a mapping that has none.
+  bool unbiased;     // The addresses are not the runtime addresses that the mapping describes.
+  bool defies_user;  // --load-address gives another bias, which does not fit.
 };
 
 struct placement {

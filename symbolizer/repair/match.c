@@ -181,6 +181,10 @@ static void accept(struct matcher *m, const struct image *image, const struct ca
       layout_note_repair(m->layout,
                          layout_text(m->layout, "read the addresses in %s as %s",
                                      path_base_name(image->members[i].file), trial->site.basis));
+    if (placed && trial->site.defies_user)
+      layout_note_repair(m->layout,
+                         layout_text(m->layout, "ignored --load-address, which does not fit %s",
+                                     path_base_name(candidate->path)));
   }
 }
 
@@ -258,10 +262,11 @@ static struct error *match_by_fit(struct matcher *m, const struct image *image) 
   }
   const struct candidates named = catalog_named(m->layout->options->catalog);
   struct contest contest = {0};
+  const size_t earlier = placement->attempts.count;  // The slices of a fat file share its path.
   for (size_t i = 0; sampled && i < named.count; i++) {
     const struct candidate *candidate = &named.items[i];
     if (!candidate->binary || layout_uses(m->layout, candidate) ||
-        placement_tried(placement, candidate))
+        placement_first_try(placement, candidate) < earlier)
       continue;
     const bool as_main =
         is_main && objfile_info(binary_file(candidate->binary))->kind != OBJFILE_LIBRARY;

@@ -48,11 +48,14 @@ struct error *layout_evidence(struct layout *layout, struct evidence **ret) {
   return NULL;
 }
 
+size_t placement_first_try(const struct placement *placement, const struct candidate *candidate) {
+  for (size_t i = 0; i < placement->attempts.count; i++)
+    if (strcmp(placement->attempts.items[i].path, candidate->path) == 0) return i;
+  return SIZE_MAX;
+}
+
 bool placement_tried(const struct placement *placement, const struct candidate *candidate) {
-  VEC_EACH(attempt, &placement->attempts) {
-    if (strcmp(attempt->path, candidate->path) == 0) return true;
-  }
-  return false;
+  return placement_first_try(placement, candidate) != SIZE_MAX;
 }
 
 bool layout_uses(const struct layout *layout, const struct candidate *candidate) {
@@ -63,13 +66,16 @@ bool layout_uses(const struct layout *layout, const struct candidate *candidate)
   return false;
 }
 
+bool load_address_names(const struct load_address *given, const char *path) {
+  return given->name && strcasecmp(path_base_name(given->name), path_base_name(path)) == 0;
+}
+
 const struct load_address *layout_load_address(const struct layout *layout, const char *path,
                                                bool is_main) {
   const struct load_address *found = NULL;
   for (size_t i = 0; i < layout->options->load_address_count; i++) {
     const struct load_address *given = &layout->options->load_addresses[i];
-    if (given->name && strcasecmp(path_base_name(given->name), path_base_name(path)) == 0)
-      return given;
+    if (load_address_names(given, path)) return given;
     if (!given->name && is_main) found = given;
   }
   return found;

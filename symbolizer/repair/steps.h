@@ -17,6 +17,9 @@ MUST_CHECK struct error *place_strays(struct layout *layout);
 // Takes a shared second frame out of the stacks if its binary names it as a signal trampoline.
 MUST_CHECK struct error *drop_signal_trampoline(struct layout *layout);
 
+// Has a signal handler's return address looked up in the trampoline, not in the byte before it.
+MUST_CHECK struct error *aim_at_signal_trampolines(struct layout *layout);
+
 struct location_set {
   VEC(uint32_t) positions;
 };
@@ -36,6 +39,10 @@ MUST_CHECK struct error *layout_add_mapping(struct layout *layout, struct mappin
 MUST_CHECK struct error *layout_evidence(struct layout *layout, struct evidence **ret);
 
 bool placement_tried(const struct placement *placement, const struct candidate *candidate);
+// Whether --load-address has the file name of `path` as its NAME.
+bool load_address_names(const struct load_address *given, const char *path);
+// The position of the first attempt with the candidate's path, or SIZE_MAX.
+size_t placement_first_try(const struct placement *placement, const struct candidate *candidate);
 
 // Whether the file of `candidate`, in any of its slices, has a place.
 bool layout_uses(const struct layout *layout, const struct candidate *candidate);

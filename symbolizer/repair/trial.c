@@ -85,6 +85,21 @@ static bool offer_kernel(const struct hearing *h, const struct mapping *mapping,
   return true;
 }
 
+// Whether one of the options puts all the addresses in code, to judge by the lowest and highest.
+static bool explains_all(const struct hearing *h, const struct options *options) {
+  uint64_t lowest = UINT64_MAX, highest = 0;
+  for (size_t i = 0; i < h->witnesses.count; i++) {
+    lowest = MIN_OF(lowest, h->layout->addresses.items[h->witnesses.locations[i]]);
+    highest = MAX_OF(highest, h->layout->addresses.items[h->witnesses.locations[i]]);
+  }
+  for (size_t i = 0; i < options->count; i++) {
+    const uint64_t bias = options->items[i].at.bias;
+    if (objfile_is_code(h->file, lowest - bias) && objfile_is_code(h->file, highest - bias))
+      return true;
+  }
+  return false;
+}
+
 static void offer_from_range(const struct hearing *h, const struct subject *subject,
                              struct options *options) {
   const struct mapping *mapping = &h->layout->profile->mappings.items[subject->mapping];
@@ -111,12 +126,14 @@ static void offer_from_range(const struct hearing *h, const struct subject *subj
   for (size_t i = 0; i < count; i++)
     if (inhabited || count_in_code(h, found[i].bias) > 0)
       offer(options, (struct option){.at = found[i]});
-  if (!inhabited && subject->count > 0 && options->count == 0) offer_unbiased(h, mapping, options);
+  // Where the bias is less than the size of the code, addresses without it still fall in the
+  // mapping.
+  if (subject->count > 0 && !explains_all(h, options)) offer_unbiased(h, mapping, options);
 }
 
 static struct option given_option(const struct hearing *h, const struct load_address *given) {
   const uint64_t bias = given->address - objfile_info(h->file)->extent.start;
-  return (struct option){{bias, FIT_PIECE, "--load-address"}, .certain = true};
+  return (struct option){.at = {bias, FIT_PIECE, "--load-address"}};
 }
 
 // Turns what the stacks say into a decision.
@@ -210,7 +227,9 @@ static struct error *infer(struct hearing *h, struct trial *ret) {
 // Takes the first option that the stacks confirm, or else the first that they do not refute.
 static struct error *choose(struct hearing *h, const struct options *options, struct trial *ret) {
   const struct option *first = &options->items[0];
-  const bool rivalled = options->count > 1 && options->items[1].at.fit >= first->at.fit;
+  const bool maybe_unbiased = options->items[options->count - 1].unbiased;
+  const bool rivalled =
+      options->count > 1 && (options->items[1].at.fit >= first->at.fit || maybe_unbiased);
   if (h->candidate->id == ID_SAME && !rivalled && (first->at.fit == FIT_EXACT || first->certain)) {
     *ret = decide(h, *first, NULL);
     return NULL;
@@ -221,16 +240,15 @@ static struct error *choose(struct hearing *h, const struct options *options, st
     bool confirmed = false;
     TRY(verify(h, options->items[i], &trial, &confirmed));
     // A file that is refuted where it fits exactly is another build, not one that lay elsewhere.
-    const bool eligible =
-        i == 0 || confirmed ||
-        (options->items[i].at.fit >= first->at.fit && trial.outcome > ret->outcome);
-    if (eligible) *ret = trial;
+    const bool may_follow = options->items[i].at.fit >= first->at.fit ||
+                            (options->items[i].unbiased && h->candidate->id == ID_SAME);
+    if (i == 0 || confirmed || (may_follow && trial.outcome > ret->outcome)) *ret = trial;
     if (confirmed) return NULL;
     possible += trial.outcome == OUTCOME_PLACED;
   }
-  if (first->unbiased && possible > 1)
+  if (maybe_unbiased && possible > 1 && !h->layout->options->no_verify)
     *ret = (struct trial){OUTCOME_AMBIGUOUS, .advice = "give --load-address",
-                          .rejection = "the addresses may be link-time addresses or file offsets"};
+                          .rejection = "the addresses fit it in more than one way"};
   return NULL;
 }
 
@@ -245,21 +263,23 @@ struct error *try_on_mapping(struct layout *layout, const struct subject *subjec
   struct options options = {0};
   const struct load_address *given = layout_load_address(
       layout, profile_string(layout->profile, mapping->file), subject->mapping == 0);
-  if (given) {
+  if (!given) given = layout_load_address(layout, candidate->path, false);
+  // The user's address comes first, but it may be that of another run, or predate --rebase.
+  const bool insisted = given && layout->options->no_verify;
+  if (insisted || (given && count_in_code(&h, given_option(&h, given).at.bias) > 0))
     offer(&options, given_option(&h, given));
-  } else if (!offer_kernel(&h, mapping, &options)) {
-    offer_from_range(&h, subject, &options);
-  }
+  if (!insisted && !offer_kernel(&h, mapping, &options)) offer_from_range(&h, subject, &options);
   *ret = (struct trial){has_own ? OUTCOME_REFUSED : OUTCOME_NO_FILE,
                         .rejection = "its segments do not fit the mapping"};
   if (options.count > 0) TRY(choose(&h, &options, ret));
 
   // The ID shows that the file is right, so it is the mapping that is wrong.
-  if (ret->outcome == OUTCOME_REFUSED && candidate->id == ID_SAME && has_own && !given) {
+  if (ret->outcome == OUTCOME_REFUSED && candidate->id == ID_SAME && has_own) {
     struct trial inferred;
     TRY(infer(&h, &inferred));
     if (inferred.outcome > ret->outcome) *ret = inferred;
   }
+  ret->site.defies_user = given && has_own && ret->site.bias != given_option(&h, given).at.bias;
   return NULL;
 }
 

@@ -96,6 +96,12 @@ class BiasTest(case.TestCase):
                         mappings = code_mappings(name, 0x4000, path=f"/{fat}", with_id=with_id)
                         self.check(name, 0x4000, mappings, "-b", fixture(f"objfile/{fat}"), *flags)
 
+    def test_each_slice_of_a_renamed_fat_file_is_tried(self):
+        for name in "macho-arm64", "macho-x86_64":
+            with self.subTest(name):
+                mappings = code_mappings(name, 0x4000, path="/other", with_id=False)
+                self.check(name, 0x4000, mappings, "-b", fixture("objfile/macho-fat"))
+
     def test_relocated_pe(self):
         for name in "pe-x86_64.exe", "pe-arm64.exe", "pe-i386.exe":
             self.check_with_and_without_id(name, 0x12340000)

@@ -1,6 +1,8 @@
 """Profiles whose mappings are wrong in the ways that real writers get them wrong."""
 
 import gzip
+import struct
+import subprocess
 
 from tools.e2e import shop
 from tools.e2e.shop import BINARIES, SHOP, STORE, TRUTH, ShopTest
@@ -131,8 +133,50 @@ class MappingTest(RepairCase):
         given = [f"--load-address={SHOP.bias:x}", f"--load-address=libstore.so={STORE.bias:#x}"]
         self.assert_true_names(self.repaired(leaves, "--load-address", *given))
 
+    def test_load_address_of_another_run_yields_to_the_mapping(self):
+        for error in PAGE, 1 << 30:
+            with self.subTest(error):
+                given = f"--load-address={SHOP.bias + error:x}"
+                result = self.repaired(shop.profile(), "ignored --load-address", given)
+                self.assert_true_names(result)
+
+    def test_load_address_may_name_a_renamed_binary(self):
+        renamed = self.copy_fixture("repair/shop", "shop.v2")
+        leaves = build_profile([[a] for a in SHOP.truth], [SHOP.code._replace(start=PAGE)])
+        given = f"--load-address=shop.v2={SHOP.bias:x}"
+        self.assert_true_names(self.symbolize(leaves, renamed, given), SHOP.truth)
+
+    def test_load_address_of_an_unknown_name_is_pointed_out(self):
+        data = pprof.encode(shop.profile())
+        run = run_profix(*BINARIES, "--load-address=shoq=0", "-", stdin=data)
+        self.assertIn("--load-address names shoq", run.stderr)
+
+    def test_a_rebased_profile_survives_the_options_that_placed_it(self):
+        rows = "".join(
+            f"{m.start:x}-{m.limit:x} r-xp {m.offset:x} 08:01 9 {m.filename}\n"
+            for m in (SHOP.code, STORE.code)
+        )
+        for option in f"--load-address={SHOP.bias:x}", f"--maps={self.write('map', rows)}":
+            with self.subTest(option):
+                self.repaired(shop.profile([]), "added the build ID", "--rebase", option)
+
 
 class AddressTest(RepairCase):
+    def test_link_addresses_that_still_fall_in_a_slightly_slid_mapping(self):
+        binary, recorded = fixture("demo/server"), fixture("demo/cpu.pb.gz")
+        identified = self.symbolize(recorded, binary)
+        for build_id in identified.string(identified.mapping[0].build_id), "":
+            with self.subTest(build_id):
+                profile = pprof.read(recorded)
+                (mapping,) = profile.mapping
+                slide = mapping.memory_start - (1 << 32)
+                mapping.memory_start += 0x10000 - slide
+                mapping.memory_limit += 0x10000 - slide
+                mapping.build_id = profile.intern(build_id)
+                for location in profile.location:
+                    location.address -= slide
+                self.assertEqual(stacks(self.symbolize(profile, binary)), stacks(identified))
+
     def test_agent_already_took_the_bias(self):
         shifts = {
             "link-time addresses": lambda image: image.bias,
@@ -170,6 +214,35 @@ class AddressTest(RepairCase):
         self.assert_located(rebased)
         self.assertLessEqual(STORE.truth.keys(), chains(rebased).keys())
         self.assertEqual(self.symbolize(rebased, SHOP.path, "--rebase"), rebased)
+
+
+class TrampolineTest(ShopTest):
+    def setUp(self):
+        """Makes a C library in which a function has the name of the signal trampoline."""
+        super().setUp()
+        rows = subprocess.check_output(["nm", "-n", "--defined-only", STORE.path], text=True)
+        aligned = [r for r in map(str.split, rows.splitlines()) if r[1] in "Tt" and r[0][-1] == "0"]
+        value, _, name = aligned[-1]
+        rename = f"--redefine-sym={name}=__restore_rt"
+        subprocess.run(["objcopy", "-g", rename, STORE.path, "libc.so.6"], check=True)
+        self.trampoline = int(value, 16) + STORE.bias
+        self.mapping = STORE.code._replace(filename="/lib/libc.so.6")
+
+    def test_a_handlers_caller_is_named_after_the_trampoline(self):
+        profile = build_profile([[0x10, self.trampoline - 1]], [self.mapping])
+        result = self.symbolize(profile, "libc.so.6")
+        self.assertEqual(chains(result)[self.trampoline - 1][0].name, "__restore_rt")
+
+    def test_the_trampoline_that_all_records_share_is_removed(self):
+        words = [0, 3, 0, 10000, 0]
+        for leaf in range(0x10, 0x50):
+            words += [1, 3, leaf, self.trampoline, 0x100 + leaf]
+        words += [0, 1, 0]
+        start, limit, offset, path, _ = self.mapping
+        row = f"{start:x}-{limit:x} r-xp {offset:x} 08:01 9 {path}\n"
+        dump = self.write("dump", struct.pack(f"<{len(words)}Q", *words) + row.encode())
+        self.assertEqual({len(s) for s in stacks(self.symbolize(dump, "libc.so.6"))}, {2})
+        self.assertEqual({len(s) for s in stacks(self.symbolize(dump))}, {3})
 
 
 class ConcatenationTest(RepairCase):
