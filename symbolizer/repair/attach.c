@@ -144,9 +144,9 @@ static struct error *move_locations(struct layout *layout, const struct span_ind
   size_t attached = 0, moved = 0, stripped = 0;
   for (size_t i = 0; i < layout->addresses.count; i++) {
     struct location *location = &profile->locations.items[i];
-    const uint64_t address = strip_signature(index, location->address, expect_signatures);
+    const uint64_t address = strip_signature(index, layout->addresses.items[i], expect_signatures);
+    stripped += address != layout->addresses.items[i];
     layout->addresses.items[i] = address;
-    stripped += address != location->address;
     const bool has_mapping = location->mapping < inhabited.count;
     if (address == 0 || (has_mapping && belongs_in(&profile->mappings.items[location->mapping],
                                                    inhabited.items[location->mapping], address)))

@@ -72,7 +72,8 @@ struct error *layout_build(struct profile *profile, const struct layout_options 
   TRY(VEC_RESIZE(&ret->used_fakes, profile->mappings.count));
   TRY(VEC_RESERVE(&ret->addresses, profile->locations.count));
   VEC_EACH(location, &profile->locations) {
-    TRY(VEC_PUSH(&ret->addresses, location->address));
+    // Go pads the stacks of a threadcreate profile with zeros, and takes one off those too.
+    TRY(VEC_PUSH(&ret->addresses, location->address == UINT64_MAX ? 0 : location->address));
     if (location->mapping < ret->used_fakes.count)
       ret->used_fakes.items[location->mapping] =
           mapping_is_fake(&profile->mappings.items[location->mapping]);
@@ -151,7 +152,7 @@ void layout_rebase(struct layout *layout) {
   struct profile *profile = layout->profile;
   for (uint32_t i = 0; i < layout->addresses.count; i++) {
     struct location *location = &profile->locations.items[i];
-    if (location->mapping == NO_MAPPING || location->address == 0) continue;
+    if (location->mapping == NO_MAPPING || layout->addresses.items[i] == 0) continue;
     const struct site *site = &layout->placements.items[location->mapping].site;
     if (!site->binary) continue;
     location->address = layout->addresses.items[i] - site->bias;

@@ -48,8 +48,10 @@ static int compare_members(const void *left, const void *right) {
 // Lists the locations of each mapping.
 static struct error *list_subjects(struct matcher *m, struct subject *subjects) {
   const struct profile *profile = m->layout->profile;
-  VEC_EACH(location, &profile->locations) {
-    if (location->mapping != NO_MAPPING && location->address) subjects[location->mapping].count++;
+  const uint64_t *addresses = m->layout->addresses.items;
+  for (uint32_t i = 0; i < profile->locations.count; i++) {
+    const uint32_t mapping = profile->locations.items[i].mapping;
+    if (mapping != NO_MAPPING && addresses[i]) subjects[mapping].count++;
   }
   uint32_t *room = ARENA_NEW(&m->arena, uint32_t, profile->locations.count);
   if (!room) return error_no_memory();
@@ -60,7 +62,7 @@ static struct error *list_subjects(struct matcher *m, struct subject *subjects) 
   }
   for (uint32_t i = 0; i < profile->locations.count; i++) {
     const struct location *location = &profile->locations.items[i];
-    if (location->mapping == NO_MAPPING || !location->address) continue;
+    if (location->mapping == NO_MAPPING || !addresses[i]) continue;
     struct subject *subject = &subjects[location->mapping];
     ((uint32_t *)subject->locations)[subject->count++] = i;
   }

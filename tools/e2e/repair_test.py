@@ -191,6 +191,14 @@ class AddressTest(RepairCase):
                 self.assertEqual(stacks(result), stacks(self.symbolize(shop.profile(), *BINARIES)))
                 self.assertEqual(chains(result).keys(), chains(profile).keys())
 
+    def test_the_padding_of_a_threadcreate_profile_refuses_no_binary(self):
+        text = b"threadcreate profile: total 5\n5 @ 0x0 0x0 0x0\n#\t0x0\n"
+        proto = pprof.encode(build_profile([[2**64 - 1] * 3], [SHOP.code]))
+        for data in text, proto:
+            with self.subTest(data[:12]):
+                result = self.symbolize(self.write("threads", data), fixture("go/cgo"), "--rebase")
+                self.assertEqual(chains(result), {2**64 - 1: []})
+
     def test_pointer_authentication_bits(self):
         binary, clean = fixture("demo/server"), pprof.read(fixture("demo/cpu.pb.gz"))
         want = stacks(self.symbolize(clean, binary))
