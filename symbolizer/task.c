@@ -95,8 +95,9 @@ struct error *task_report(struct profix *session, struct task *task) {
   struct error *failure = NULL;
   if (!fits)
     failure =
-        error_new("no named binary fits it: %s: %s", path ? path : session->options.binaries[0],
-                  rejection ? rejection : "matches no sampled mapping by ID, name or fit");
+        error_new("no named binary fits it: %s: %s%s", path ? path : session->options.binaries[0],
+                  rejection ? rejection : "matches no sampled mapping by ID, name or fit",
+                  session->layout.maps ? " (is the memory map from the same run?)" : "");
   struct error *err = report_write(task->job->name, task->parts.items, task->parts.count, failure,
                                    &task->job->report);
   if (!err) return failure;

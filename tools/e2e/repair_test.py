@@ -151,6 +151,13 @@ class MappingTest(RepairCase):
         run = run_profix(*BINARIES, "--load-address=shoq=0", "-", stdin=data)
         self.assertIn("--load-address names shoq", run.stderr)
 
+    def test_a_map_of_another_run_is_suspected(self):
+        start, limit, offset, path, _ = SHOP.code
+        maps = self.write("map", f"{start + PAGE:x}-{limit + PAGE:x} r-xp {offset:x} 8:1 9 {path}")
+        data = pprof.encode(shop.profile([]))
+        run = run_profix(SHOP.path, "--maps", maps, "-", stdin=data, status=1)
+        self.assertIn("is the memory map from the same run?", run.stderr)
+
     def test_a_rebased_profile_survives_the_options_that_placed_it(self):
         rows = "".join(
             f"{m.start:x}-{m.limit:x} r-xp {m.offset:x} 08:01 9 {m.filename}\n"
