@@ -56,6 +56,31 @@ struct error *parallel_for(uint32_t jobs, size_t count, parallel_task *task, voi
   return first.err;
 }
 
+struct spans {
+  parallel_span_task *task;
+  void *context;
+  size_t count, span;
+  struct arena *shared;  // Worker 0 uses it, so that small calls do not each start a block.
+  struct arena *others;
+};
+
+static struct error *run_span(void *context, size_t index, uint32_t worker) {
+  const struct spans *spans = context;
+  const size_t first = index * spans->span;
+  return spans->task(spans->context, first, MIN_OF(first + spans->span, spans->count),
+                     worker == 0 ? spans->shared : &spans->others[worker]);
+}
+
+struct error *parallel_for_spans(uint32_t jobs, size_t count, size_t span, parallel_span_task *task,
+                                 void *context, struct arena *arena) {
+  struct spans spans = {task, context, count, span, arena, calloc(jobs + 1, sizeof *arena)};
+  if (!spans.others) return error_no_memory();
+  struct error *err = parallel_for(jobs, (count + span - 1) / span, run_span, &spans);
+  for (uint32_t i = 1; i < jobs; i++) arena_adopt(arena, &spans.others[i]);
+  free(spans.others);
+  return err;
+}
+
 uint32_t parallel_default_jobs(void) {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/arena.h"
 #include "base/error.h"
 
 // `worker` is below `jobs`, and no two tasks run with the same one at once.
@@ -14,6 +15,15 @@ typedef struct error *parallel_task(void *context, size_t index, uint32_t worker
 // index is returned.
 MUST_CHECK struct error *parallel_for(uint32_t jobs, size_t count, parallel_task *task,
                                       void *context);
+
+// Does the items from `first` up to `end`, and allocates its results in `arena`.
+typedef struct error *parallel_span_task(void *context, size_t first, size_t end,
+                                         struct arena *arena);
+
+// The same over spans of `span` items. What the tasks allocate ends up in `arena`.
+MUST_CHECK struct error *parallel_for_spans(uint32_t jobs, size_t count, size_t span,
+                                            parallel_span_task *task, void *context,
+                                            struct arena *arena);
 
 // The number of cores that this process may run on.
 uint32_t parallel_default_jobs(void);

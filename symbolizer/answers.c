@@ -24,23 +24,20 @@ struct error *answer_book_want(struct answer_book *book, uint64_t address, uint3
 }
 
 struct demangling {
-  struct answer_book *book;
-  size_t first;
-  VEC(struct arena) arenas;  // One for each worker.
+  struct book_name *names;
+  enum demangle_style style;
 };
 
-static struct error *demangle_some(void *context, size_t index, uint32_t worker) {
-  struct demangling *work = context;
-  struct answer_book *book = work->book;
+static struct error *demangle_some(void *context, size_t first, size_t end, struct arena *arena) {
+  const struct demangling *work = context;
   CLEANUP(buffer_deinit) struct buffer text = {0};
-  const size_t first = work->first + index * NAMES_PER_TASK;
-  for (size_t i = first; i < MIN_OF(first + NAMES_PER_TASK, book->names.count); i++) {
-    struct book_name *name = &book->names.items[i];
+  for (size_t i = first; i < end; i++) {
+    struct book_name *name = &work->names[i];
     text.size = 0;
-    demangle(name->raw, book->style, &text);
+    demangle(name->raw, work->style, &text);
     TRY(buffer_check(&text));
     if (text.size == 0 || strcmp(buffer_string(&text), name->raw) == 0) continue;
-    const char *shown = arena_copy(&work->arenas.items[worker], text.data, text.size);
+    const char *shown = arena_copy(arena, text.data, text.size);
     if (!shown) return error_no_memory();
     name->shown = shown;
   }
@@ -49,8 +46,7 @@ static struct error *demangle_some(void *context, size_t index, uint32_t worker)
 
 // Sources hand out one pointer for a name that they store once, so the pointer serves as its key.
 static struct error *demangle_new_names(struct answer_book *book, const struct lookup *lookup) {
-  const uint32_t jobs = lookup->jobs;
-  struct demangling work = {.book = book, .first = book->names.count};
+  const size_t known = book->names.count;
   for (size_t i = 0; i < lookup->count; i++) {
     const struct answer *answer = &lookup->answers[i];
     if (answer->source == SOURCE_PCLNTAB) continue;  // Go does not mangle.
@@ -61,12 +57,10 @@ static struct error *demangle_new_names(struct answer_book *book, const struct l
       TRY(hash_index_add(&book->by_name, (uintptr_t)raw, (uint32_t)book->names.count - 1));
     }
   }
-  const size_t tasks = (book->names.count - work.first + NAMES_PER_TASK - 1) / NAMES_PER_TASK;
-  TRY(VEC_RESIZE(&work.arenas, jobs));
-  struct error *err = parallel_for(jobs, tasks, demangle_some, &work);
-  VEC_EACH(arena, &work.arenas) arena_adopt(&book->arena, arena);
-  vec_deinit(&work.arenas);
-  return err;
+  if (book->names.count == known) return NULL;
+  struct demangling work = {book->names.items + known, book->style};
+  return parallel_for_spans(lookup->jobs, book->names.count - known, NAMES_PER_TASK, demangle_some,
+                            &work, &book->arena);
 }
 
 static struct error *resolve_wanted(struct answer_book *book, uint32_t jobs) {

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/parallel.h"
 #include "symbolizer/pclntab/chain.h"
 #include "symbolizer/pclntab/locate.h"
 
@@ -27,11 +28,17 @@ static bool stands_for_next_entry(const struct go_table *table, uint64_t address
          go_function_size(table, &function) <= address - function.entry;
 }
 
-static struct error *pclntab_lookup(struct source *source, const struct lookup *lookup) {
-  const struct pclntab *pclntab = (const struct pclntab *)source;
+struct search {
+  const struct pclntab *pclntab;
+  const struct lookup *lookup;
+};
+
+static struct error *look_up_span(void *context, size_t first, size_t end, struct arena *arena) {
+  const struct pclntab *pclntab = ((const struct search *)context)->pclntab;
+  const struct lookup *lookup = ((const struct search *)context)->lookup;
   CLEANUP(chain_reader_deinit)
   struct chain_reader reader = {.table = &pclntab->table, .inlining = &pclntab->inlining};
-  for (size_t i = 0; i < lookup->count; i++) {
+  for (size_t i = first; i < end; i++) {
     struct answer *answer = &lookup->answers[i];
     if (answer->frame_count > 0) continue;
     const uint64_t address = lookup->addresses[i];
@@ -40,13 +47,20 @@ static struct error *pclntab_lookup(struct source *source, const struct lookup *
       TRY(chain_reader_read(&reader, address + 1));
     const size_t count = reader.frames.count;
     if (count == 0) continue;
-    answer->frames = ARENA_NEW(lookup->arena, struct frame, count);
+    answer->frames = ARENA_NEW(arena, struct frame, count);
     if (!answer->frames) return error_no_memory();
     memcpy(answer->frames, reader.frames.items, count * sizeof *answer->frames);
     answer->frame_count = (uint32_t)count;
     answer->source = SOURCE_PCLNTAB;
   }
   return NULL;
+}
+
+static struct error *pclntab_lookup(struct source *source, const struct lookup *lookup) {
+  enum { ADDRESSES_PER_TASK = 1024 };
+  struct search search = {(const struct pclntab *)source, lookup};
+  return parallel_for_spans(lookup->jobs, lookup->count, ADDRESSES_PER_TASK, look_up_span, &search,
+                            lookup->arena);
 }
 
 static void pclntab_close(struct source *source) {
