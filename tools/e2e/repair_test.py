@@ -184,6 +184,19 @@ class AddressTest(RepairCase):
                     location.address -= slide
                 self.assertEqual(stacks(self.symbolize(profile, binary)), stacks(identified))
 
+    def test_link_addresses_that_are_all_code_under_the_mapping_too(self):
+        binary = fixture("demo/server")
+        named = self.symbolize(fixture("demo/cpu.pb.gz"), binary)
+        (mapping,) = shop.mapping_specs(named)
+        slide, small = mapping.start - (1 << 32), 0x4000
+        linked = {location.id: location.address - slide for location in named.location}
+        kept = [[linked[id_] for id_ in sample.location_id] for sample in named.sample]
+        kept = [stack for stack in kept if min(stack) > (1 << 32) + 2 * small]
+        moved = mapping._replace(start=(1 << 32) + small, limit=mapping.limit - slide + small)
+        result = chains(self.symbolize(build_profile(kept, [moved]), binary))
+        self.assertGreater(len(result), 20)
+        self.assertEqual(result, {address: chains(named)[address + slide] for address in result})
+
     def test_agent_already_took_the_bias(self):
         shifts = {
             "link-time addresses": lambda image: image.bias,
