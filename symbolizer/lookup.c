@@ -20,6 +20,17 @@ size_t profix_address_size(const struct profix *session) {
   return binary ? objfile_info(binary_file(binary))->pointer_size : 0;
 }
 
+const char *profix_lookup_note(const struct profix *session, size_t index) {
+  struct binary *binary = NULL;
+  error_free(first_binary(session, &binary));
+  if (!binary) return NULL;
+  const struct binary_history history = binary_history(binary);
+  if (index < history.note_count) return history.notes[index];
+  return index == history.note_count && history.stripped
+             ? "it is stripped, and no debug file of this build was found"
+             : NULL;
+}
+
 static struct error *look_up(struct profix *session, const uint64_t *addresses, size_t count,
                              profix_visitor *visit, void *context) {
   struct binary *binary = NULL;

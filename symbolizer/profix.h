@@ -107,6 +107,10 @@ typedef void profix_visitor(void *context, size_t index, const struct profix_fra
 struct profix_error *profix_lookup(struct profix *session, const uint64_t *addresses, size_t count,
                                    profix_visitor *visit, void *context);
 
+// Sentences on what has cost profix_lookup frames so far, such as damaged or missing debug
+// information. Gives NULL past the last. Each is valid until the next call on the session.
+const char *profix_lookup_note(const struct profix *session, size_t index);
+
 // The size in bytes of an address of the binary that profix_lookup reads, or 0 if there is none.
 size_t profix_address_size(const struct profix *session);
 

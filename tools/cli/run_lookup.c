@@ -99,5 +99,11 @@ enum exit_status run_lookup(const struct request *request) {
   const struct profix_options options = request_options(request);
   if (console_library_failed(profix_open(&options, &run.session))) return EXIT_FAILED;
   if (!answer_all(&run)) return EXIT_FAILED;
-  return request->operands.count > 0 ? EXIT_WRITTEN : answer_standard_input(&run);
+  const enum exit_status status =
+      request->operands.count > 0 ? EXIT_WRITTEN : answer_standard_input(&run);
+  const char *note = NULL;
+  for (size_t i = 0; !request->given[OPTION_QUIET] && (note = profix_lookup_note(run.session, i));
+       i++)
+    console_say("note: %s: %s", request->binaries.items[0], note);
+  return status;
 }
