@@ -1,5 +1,6 @@
 """Many profiles in one run."""
 
+import contextlib
 import os
 import pty
 import subprocess
@@ -89,7 +90,11 @@ class BatchTest(ShopTest):
         self.addCleanup(os.close, screen)
         subprocess.run([PROFIX, *BINARIES, "in"], stderr=terminal, check=True, timeout=60)
         os.close(terminal)
-        self.assertIn(b"0 of 2 profiles done\r", os.read(screen, 4096))
+        shown = b""
+        with contextlib.suppress(OSError):  # This is how a closed terminal ends.
+            while piece := os.read(screen, 4096):
+                shown += piece
+        self.assertIn(b"0 of 2 profiles done\r", shown)
 
 
 class LookupTest(ShopTest):
@@ -110,6 +115,15 @@ class LookupTest(ShopTest):
             with self.subTest(options):
                 run = run_profix("lookup", options, "-e", SHOP.path, f"{linked:x}", "0x1")
                 self.assertEqual(run.text.splitlines(), want)
+
+    def test_a_stripped_binary_is_explained_unless_quiet(self):
+        stripped = STORE.path.with_name("libstore-stripped.so")
+        address = hex(min(STORE.truth) - STORE.bias)
+        run = run_profix("lookup", "-e", stripped, address)
+        self.assertEqual(run.text, "??:0\n")
+        self.assertIn("libstore-stripped.so: it is stripped", run.stderr)
+        self.assertEqual(run_profix("lookup", "-qe", stripped, address).stderr, "")
+        self.assertEqual(run_profix("lookup", "-e", STORE.path, address).stderr, "")
 
     def test_every_line_of_a_long_list_is_answered_in_order(self):
         addresses = list(reversed(SHOP.truth)) * 2000

@@ -134,7 +134,8 @@ class TargetTest(ShopTest):
             device = Path(os.ttyname(terminal))
             self.write("one.pb.gz", build_profile([[0x10]]))
             run_profix("one.pb.gz", "--format=folded", "-o", device)
-            self.assertEqual(os.read(screen, 99), b"0x10 1\r\n")
+            with open(screen, "rb", closefd=False) as shown:
+                self.assertEqual(shown.readline(), b"0x10 1\r\n")
         else:
             self.assertIn("No space left", run_profix(self.input, "-o", device, status=1).stderr)
         self.assertTrue(device.is_char_device())
