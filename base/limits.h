@@ -39,6 +39,9 @@
 // Frames in one record of a binary CPU profile. gperftools writes at most 254.
 #define LIMIT_RECORD_DEPTH 65536
 
+// Frames in a jemalloc dump, once each thread has its own copy of a stack.
+#define LIMIT_JEMALLOC_FRAMES 200000000
+
 // The value of a "name=value" line in a memory map.
 #define LIMIT_MAP_VARIABLE_BYTES 4096
 

@@ -1,6 +1,7 @@
 // jemalloc's heap_v2 dumps. Under each stack, "t*" gives the whole and "tN" one thread's share.
 #include <math.h>
 
+#include "base/limits.h"
 #include "proto/legacy/reader.h"
 
 enum { COLUMNS = 4, FIRST_IN_USE = 2 };
@@ -16,6 +17,7 @@ struct dump {
   bool has_stack, has_whole, has_threads;
   struct share whole;
   VEC(struct share) shares;
+  uint64_t frames;                 // A stack is written once, and repeated for each of its threads.
   struct hash_index thread_names;  // By thread.
   // jeprof sums fractions. Carrying them from sample to sample gives its totals.
   double carried[COLUMNS];
@@ -95,6 +97,10 @@ static struct error *finish_stack(struct dump *dump) {
   if (!dump->has_stack) return NULL;
   if (!dump->has_whole) return reader_expected(dump->reader, "a \"t*:\" line under the stack");
   if (divide_among_threads(dump)) {
+    dump->frames += (uint64_t)dump->shares.count * dump->reader->stack.count;
+    if (dump->frames > LIMIT_JEMALLOC_FRAMES)
+      return error_new("line %zu: the threads' stacks pass the limit of %d frames",
+                       dump->reader->lines.number, LIMIT_JEMALLOC_FRAMES);
     VEC_EACH(share, &dump->shares) TRY(add_share(dump, share));
     dump->reader->split_samples += dump->shares.count - 1;
   } else {

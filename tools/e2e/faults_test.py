@@ -180,6 +180,12 @@ class LimitTest(ShopTest):
         self.write("big", gzip.compress(self.START) + gzip.compress(b"\x12\x00" * 10**6) * 51)
         self.assert_refused("more than the limit of 50000000 records")
 
+    def test_one_deep_stack_shared_by_very_many_threads(self):
+        counts = ": 1: 8 [0: 0]\n"
+        threads = "".join(f"t{number}{counts}" for number in range(50000))
+        self.write("big", f"heap_v2/1\nt*{counts}@{' 0x10' * 50000}\nt*{counts}{threads}")
+        self.assert_refused("pass the limit of 200000000 frames")
+
     def test_file_past_the_limit(self):
         os.truncate(self.write("big", self.START), 1 << 32)
         self.assert_refused("larger than the limit")
