@@ -50,16 +50,21 @@ char *arena_strdup(struct arena *arena, const char *text) {
   return arena_copy(arena, text, strlen(text));
 }
 
-char *arena_printf(struct arena *arena, const char *format, ...) {
+char *arena_vprintf(struct arena *arena, const char *format, va_list args) {
   char *text = NULL;
-  va_list args;
-  va_start(args, format);
   const int length = vasprintf(&text, format, args);
-  va_end(args);
   if (length < 0) return NULL;
   char *copy = arena_copy(arena, text, (size_t)length);
   free(text);
   return copy;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  char *text = arena_vprintf(arena, format, args);
+  va_end(args);
+  return text;
 }
 
 void arena_adopt(struct arena *into, struct arena *from) {

@@ -2,6 +2,8 @@
 #ifndef BASE_ARENA_H
 #define BASE_ARENA_H
 
+#include <stdarg.h>
+
 #include "base/attributes.h"
 #include "base/bytes.h"
 
@@ -20,6 +22,7 @@ MUST_CHECK void *arena_alloc(struct arena *arena, size_t count, size_t item_size
 MUST_CHECK void *arena_copy(struct arena *arena, const void *data, size_t size);
 MUST_CHECK char *arena_strdup(struct arena *arena, const char *text);
 MUST_CHECK PRINTF_LIKE(2) char *arena_printf(struct arena *arena, const char *format, ...);
+MUST_CHECK char *arena_vprintf(struct arena *arena, const char *format, va_list args);
 
 // Moves all that `from` holds to `into`, as when a thread hands over its results.
 void arena_adopt(struct arena *into, struct arena *from);

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/path.h"
-
 // A stretch of one of the buffers below, which move as they grow.
 struct span {
   size_t offset, size;
@@ -46,18 +44,10 @@ static void append_name(struct buffer *text, const char *name) {
 
 static void append_address(struct buffer *text, const struct profile *profile,
                            const struct location *location) {
-  uint64_t address = location->address;
-  if (location->mapping != NO_MAPPING) {
-    const struct mapping *mapping = &profile->mappings.items[location->mapping];
-    const char *file = path_base_name(profile_string(profile, mapping->file));
-    if (file[0] && !mapping_is_fake(mapping) && address >= mapping->start &&
-        address < mapping->limit) {
-      append_name(text, file);
-      buffer_append_string(text, "+");
-      address = address - mapping->start + mapping->offset;
-    }
-  }
-  buffer_printf(text, "0x%" PRIx64, address);
+  CLEANUP(buffer_deinit) struct buffer name = {0};
+  profile_describe_address(profile, location, &name);
+  append_name(text, buffer_string(&name));
+  text->failed |= name.failed;
 }
 
 // Gives the frames of a location, outermost first, each followed by a semicolon.

@@ -1,10 +1,10 @@
 #include "proto/profile.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "base/buffer.h"
+#include "base/path.h"
 
 struct error *profile_init(struct profile *profile) {
   *profile = (struct profile){0};
@@ -147,6 +147,21 @@ bool profile_location_is_named(const struct profile *profile, const struct locat
   return false;
 }
 
+void profile_describe_address(const struct profile *profile, const struct location *location,
+                              struct buffer *ret) {
+  uint64_t number = location->address;
+  if (location->mapping != NO_MAPPING) {
+    const struct mapping *mapping = &profile->mappings.items[location->mapping];
+    const char *file = path_base_name(profile_string(profile, mapping->file));
+    if (file[0] && !mapping_is_fake(mapping) && number >= mapping->start &&
+        number < mapping->limit) {
+      buffer_printf(ret, "%s+", file);
+      number += mapping->offset - mapping->start;
+    }
+  }
+  buffer_printf(ret, "0x%" PRIx64, number);
+}
+
 struct error *profile_update_flags(struct profile *profile) {
   CLEANUP(vec_deinit) VEC(bool) used = {0};
   TRY(VEC_RESIZE(&used, profile->mappings.count));
@@ -205,11 +220,9 @@ struct error *profile_sample_index(const struct profile *profile, const char *wa
 }
 
 void profile_warn(struct profile *profile, const char *format, ...) {
-  char text[512];
   va_list args;
   va_start(args, format);
-  (void)vsnprintf(text, sizeof text, format, args);
+  const char *copy = arena_vprintf(&profile->arena, format, args);
   va_end(args);
-  const char *copy = arena_strdup(&profile->arena, text);
   (void)succeeded(profile, copy ? VEC_PUSH(&profile->origin.warnings, copy) : error_no_memory());
 }

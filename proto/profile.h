@@ -4,6 +4,7 @@
 #define PROTO_PROFILE_H
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/hash.h"
 #include "base/vec.h"
 
@@ -130,6 +131,11 @@ static inline bool mapping_is_fake(const struct mapping *mapping) {
 
 // Whether the location has a line with a function name. Go gives unknown addresses an empty one.
 bool profile_location_is_named(const struct profile *profile, const struct location *location);
+
+// Appends what stands for a location with no name: "libfoo.so+0x1a2b" with its offset in that
+// file, or else its address.
+void profile_describe_address(const struct profile *profile, const struct location *location,
+                              struct buffer *ret);
 
 // Sets each mapping's has_* flags: true if it has locations and all of them have that detail.
 MUST_CHECK struct error *profile_update_flags(struct profile *profile);

@@ -1,10 +1,5 @@
 #include "symbolizer/placeholder.h"
 
-#include <inttypes.h>
-
-#include "base/buffer.h"
-#include "base/path.h"
-
 static bool is_placeholder(const char *name) {
   const char *plus = strrchr(name, '+');
   const char *number = plus ? plus + 1 : name;
@@ -19,27 +14,12 @@ bool location_is_gap(const struct profile *profile, const struct location *locat
          is_placeholder(profile_string(profile, function->name));
 }
 
-static void describe(const struct profile *profile, const struct location *location,
-                     struct buffer *ret) {
-  uint64_t number = location->address;
-  if (location->mapping != NO_MAPPING) {
-    const struct mapping *mapping = &profile->mappings.items[location->mapping];
-    const char *file = path_base_name(profile_string(profile, mapping->file));
-    if (file[0] && !mapping_is_fake(mapping)) {
-      buffer_printf(ret, "%s+", file);
-      if (number >= mapping->start && number < mapping->limit)
-        number += mapping->offset - mapping->start;
-    }
-  }
-  buffer_printf(ret, "0x%" PRIx64, number);
-}
-
 struct error *add_placeholders(struct profile *profile) {
   CLEANUP(buffer_deinit) struct buffer text = {0};
   VEC_EACH(location, &profile->locations) {
     if (profile_location_is_named(profile, location)) continue;
     text.size = 0;
-    describe(profile, location, &text);
+    profile_describe_address(profile, location, &text);
     const string_id name = profile_intern_bytes(profile, buffer_bytes(&text));
     struct line *line = ARENA_NEW(&profile->arena, struct line, 1);
     if (!line) return error_no_memory();

@@ -1,7 +1,6 @@
 #include "symbolizer/repair/steps.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <strings.h>
 
 #include "base/path.h"
@@ -82,12 +81,10 @@ const struct load_address *layout_load_address(const struct layout *layout, cons
 }
 
 const char *layout_text(struct layout *layout, const char *format, ...) {
-  char text[1024];
   va_list args;
   va_start(args, format);
-  (void)vsnprintf(text, sizeof text, format, args);
+  const char *copy = arena_vprintf(&layout->arena, format, args);
   va_end(args);
-  const char *copy = arena_strdup(&layout->arena, text);
   layout->out_of_memory |= !copy;
   return copy ? copy : "";
 }
