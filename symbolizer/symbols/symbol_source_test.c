@@ -91,6 +91,7 @@ static void refuses_other_text(void **state) {
       {kallsyms_open, "ffffffff81000000 T f\nffffffff81000010 T\n", "line 2: is not"},
       {kallsyms_open, "7f00 20 perf_map\n", "line 1: is not"},
       {kallsyms_open, "00000000 T _text\n00000000 T f\n", "kptr_restrict"},
+      {perf_map_open, "1000 10 f\r1010 10 g\r", "lone carriage return"},
       {kallsyms_open, "", "lists no symbols"},
   };
   for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
