@@ -81,8 +81,6 @@ bool file_write_all(int fd, struct bytes bytes) {
   return true;
 }
 
-bool file_exists(const char *path) { return access(path, F_OK) == 0; }
-
 bool file_is_folder(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);

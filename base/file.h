@@ -23,8 +23,7 @@ MUST_CHECK struct error *file_read(const char *path, uint64_t limit, struct buff
 // Writes all of `bytes`, or fails with errno set.
 MUST_CHECK bool file_write_all(int fd, struct bytes bytes);
 
-// Both follow symbolic links.
-bool file_exists(const char *path);
+// Follows symbolic links.
 bool file_is_folder(const char *path);
 
 // Creates the folder `path` and its parents, as far as they are missing.

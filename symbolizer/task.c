@@ -90,7 +90,7 @@ struct error *task_fill(struct profix *session, struct task *task) {
 
 struct error *task_report(struct profix *session, struct task *task) {
   const char *rejection = NULL, *path = NULL;
-  bool fits = session->options.binary_count == 0 || !session->layout.catalog;
+  bool fits = session->options.binary_count == 0;
   VEC_EACH(part, &task->parts) fits |= layout_named_binary_fits(&part->layout, &path, &rejection);
   struct error *failure = NULL;
   if (!fits)
